@@ -1,0 +1,46 @@
+"""Time a whole process, and say what machine it ran on."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+YARDSTICK = """
+import timeit, numpy as np
+a = np.random.default_rng(0).standard_normal((4000, 300), dtype=np.float32)
+b = a[::-1].copy()
+print(2 * 4000 * 4000 * 300 / min(timeit.repeat(lambda: a @ b.T, number=1, repeat=10)) / 1e9)
+"""
+
+
+def run_process(*command: object, threads: int) -> tuple[dict[str, float], str]:
+    """Run a command; return its wall time and peak memory, and what it printed."""
+    limits = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
+    environment = os.environ | dict.fromkeys(limits, str(threads))
+    arguments = [str(part) for part in command]
+    started = time.perf_counter()
+    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, arguments, output)
+    seconds = time.perf_counter() - started
+    return {"seconds": round(seconds, 3), "peak_mb": round(usage.ru_maxrss / 1024)}, output
+
+
+def yardstick() -> float:
+    """GFLOP/s of numpy's matrix product on one thread, which carries a time to another machine."""
+    return round(float(run_process(sys.executable, "-c", YARDSTICK, threads=1)[1]), 1)
+
+
+def machine() -> dict[str, object]:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    names = [line.split(": ")[1] for line in lines if line.startswith("model name")]
+    return {
+        "cpu": names[0] if names else platform.machine(),
+        "cores": os.cpu_count(),
+        "yardstick_gflops": yardstick(),
+    }

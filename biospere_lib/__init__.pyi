@@ -1,0 +1,12 @@
+from .alignment import Alignment as Alignment
+from .datasets import load_dataset as load_dataset
+from .embeddings import Dictionary as Dictionary
+from .embeddings import Embeddings as Embeddings
+from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
+from .errors import NotAlignedError as NotAlignedError
+from .evaluation import evaluate as evaluate
+from .fitting import fit as fit
+from .formats.dictionaries import load_dictionary as load_dictionary
+from .formats.results import load_alignment as load_alignment
+from .formats.vectors import load_embeddings as load_embeddings

@@ -1,0 +1,192 @@
+"""Section 2.1, Align: a CycleGAN whose two generators are square matrices."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Annotated, Literal
+
+import torch
+from pydantic import Field
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, leaky_relu
+
+from .correspond import induce
+from .linalg import identity
+from .maps import Space
+from .stage import Draws, Progress, Settings, counted, silent
+
+
+class AlignSettings(Settings):
+    steps: int = Field(4000, ge=1, description="Map steps in each run")
+    restarts: int = Field(2, ge=1, description="Seeds tried for each cycle weight")
+    cycle_weights: tuple[Annotated[float, Field(ge=0)], ...] = Field(
+        (5, 10), min_length=1, description="Weights of the cycle loss to try"
+    )
+    cycle_loss: Literal["squared", "norm"] = Field("squared", description="Equation 2 is `norm`")
+    words: int = Field(50_000, ge=10, description="Most frequent words shown to discriminators")
+    batch: int = Field(128, ge=1, description="Words from each language in a step")
+    hidden: int = Field(128, ge=1, description="Width of a discriminator's two hidden layers")
+    unit_inputs: bool = Field(False, description="Show vectors of length one, and not of length √d")
+    dropout: float = Field(0.1, ge=0, lt=1, description="Dropout on a discriminator's input")
+    smoothing: float = Field(0.1, ge=0, lt=0.5, description="Label smoothing")
+    discriminator_steps: int = Field(2, ge=1, description="Discriminator steps per map step")
+    optimiser: Literal["adam", "sgd"] = Field("adam", description="For maps and discriminators")
+    map_rate: float = Field(1e-2, gt=0, description="Learning rate of the maps")
+    discriminator_rate: float = Field(1e-3, gt=0, description="That of the discriminators")
+    orthogonality: float = Field(0.5, ge=0, le=0.5, description="β of the orthogonalising update")
+    checkpoints: int = Field(20, ge=1, description="Times that a run is scored by the criterion")
+    criterion_words: int = Field(5000, ge=10, description="Most frequent words that it scores")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    step: int
+    forward: Tensor
+    """F, acting on rows: X_A = X F."""
+    backward: Tensor
+    """G: Y_A = Y G."""
+    criterion: float
+    losses: dict[str, float]
+    """The discriminator, adversarial and cycle losses, averaged since the last checkpoint."""
+
+    @property
+    def views(self) -> tuple[Space, Space]:
+        """The spaces of (F(X), Y) and of (X, G(Y))."""
+        return _views(self.forward, self.backward)
+
+
+@dataclass(frozen=True)
+class Run:
+    seed: int
+    cycle_weight: float
+    history: tuple[Checkpoint, ...]
+
+    @property
+    def best(self) -> Checkpoint:
+        return max(self.history, key=lambda checkpoint: checkpoint.criterion)
+
+
+@dataclass(frozen=True)
+class Runs:
+    history: tuple[Run, ...]
+
+    @property
+    def best(self) -> Checkpoint:
+        return max((run.best for run in self.history), key=lambda best: best.criterion)
+
+
+def align(
+    x: Tensor,
+    y: Tensor,
+    settings: AlignSettings = AlignSettings(),
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Runs:
+    """Train a CycleGAN for each restart and cycle weight. The criterion picks among them."""
+    draws = Draws(seed, x.device)
+    trials = product(range(settings.restarts), settings.cycle_weights)
+    return Runs(tuple(train(x, y, w, settings, draws.seed(), progress) for _, w in trials))
+
+
+class Discriminators(torch.nn.Module):
+    """D_Y and D_X, stacked on a leading axis so that one batched product serves both."""
+
+    def __init__(self, dimensions: int, hidden: int, draws: Draws, count: int = 2) -> None:
+        super().__init__()
+        shapes = [(dimensions, hidden), (hidden, hidden), (hidden, 1)]
+        self.weights = torch.nn.ParameterList(
+            (2 * draws.uniform(count, a, b) - 1) / a**0.5 for a, b in shapes
+        )
+        self.biases = torch.nn.ParameterList(
+            torch.zeros(count, 1, b, device=draws.device) for _, b in shapes
+        )
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        """The logit that each of the (2, n, d) vectors is real."""
+        for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            vectors = torch.baddbmm(bias, leaky_relu(vectors, 0.2) if layer else vectors, weight)
+        return vectors[..., 0]
+
+
+def cycle_loss(words: Tensor, maps: Tensor, kind: str = "squared") -> Tensor:
+    """Equation 2, for a (2, n, d) stack of x and y and the (2, d, d) stack of F and G."""
+    errors = words @ maps @ maps.flip(0) - words
+    per_word = errors.square().sum(-1) if kind == "squared" else errors.norm(dim=-1)
+    return per_word.mean(1).sum()
+
+
+def orthogonalise(maps: Tensor, beta: float) -> Tensor:
+    """W ← (1 + β) W - β W Wᵀ W, for each map in a stack."""
+    return torch.baddbmm(maps, maps @ maps.mT, maps, beta=1 + beta, alpha=-beta)
+
+
+@torch.enable_grad()
+def train(
+    x: Tensor,
+    y: Tensor,
+    cycle_weight: float = 5,
+    settings: AlignSettings = AlignSettings(),
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Run:
+    """One run of the two-player game on normalised vectors of equal width."""
+    draws, size = Draws(seed, x.device), settings.batch
+    # Entries of size one suit a freshly initialised network.
+    length = 1 if settings.unit_inputs else x.shape[1] ** 0.5
+    pools = [side[: settings.words] * length for side in (x, y)]
+    maps = identity(x).repeat(2, 1, 1).requires_grad_()
+    judges = Discriminators(x.shape[1], settings.hidden, draws)
+    map_optimiser = _optimiser([maps], settings.optimiser, settings.map_rate)
+    judge_optimiser = _optimiser([*judges.parameters()], settings.optimiser, settings.discriminator_rate)
+    real = x.new_full((2, size), 1 - settings.smoothing)
+    fake_then_real = torch.cat([1 - real, real], 1)
+
+    def sample() -> Tensor:
+        return torch.stack([pool[draws.integers(len(pool), size)] for pool in pools])
+
+    history: list[Checkpoint] = []
+    interval, losses = max(1, settings.steps // settings.checkpoints), []
+    for step in counted(f"Align, cycle weight {cycle_weight:g}", settings.steps, progress):
+        for _ in range(settings.discriminator_steps):
+            words = sample()
+            shown = torch.cat([words @ maps.detach(), words.flip(0)], 1)
+            shown *= draws.uniform(*shown.shape).ge_(settings.dropout) / (1 - settings.dropout)
+            judged = 2 * binary_cross_entropy_with_logits(judges(shown), fake_then_real)
+            _descend(judge_optimiser, judged)
+        words = sample()
+        adversarial = 2 * binary_cross_entropy_with_logits(judges(words @ maps), real)
+        cycle = cycle_loss(words / length, maps, settings.cycle_loss)
+        _descend(map_optimiser, adversarial + cycle_weight * cycle)
+        with torch.no_grad():
+            maps.copy_(orthogonalise(maps, settings.orthogonality))
+            losses.append(torch.stack([judged, adversarial, cycle]))
+        if step % interval == 0 or step == settings.steps:
+            history.append(_checkpoint(x, y, step, maps, losses, settings.criterion_words))
+            losses = []
+    return Run(seed, cycle_weight, tuple(history))
+
+
+def _views(forward: Tensor, backward: Tensor) -> tuple[Space, Space]:
+    return Space.linear(source=forward), Space.linear(target=backward)
+
+
+def _optimiser(parameters: list[Tensor], kind: str, rate: float) -> torch.optim.Optimizer:
+    if kind == "sgd":
+        return torch.optim.SGD(parameters, rate)
+    return torch.optim.Adam(parameters, rate, betas=(0.5, 0.99), fused=True)
+
+
+def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
+    optimiser.zero_grad()
+    loss.backward(inputs=optimiser.param_groups[0]["params"])
+    optimiser.step()
+
+
+def _checkpoint(
+    x: Tensor, y: Tensor, step: int, maps: Tensor, losses: list[Tensor], words: int
+) -> Checkpoint:
+    # A run that diverged scores zero and is passed over.
+    forward, backward = maps.detach().nan_to_num(0, 0, 0).unbind()
+    criterion = induce(x, y, _views(forward, backward), words).criterion
+    means = torch.stack(losses).mean(0).nan_to_num().tolist()
+    named = dict(zip(("discriminator", "adversarial", "cycle"), means, strict=True))
+    return Checkpoint(step, forward, backward, criterion, named)

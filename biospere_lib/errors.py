@@ -1,0 +1,27 @@
+"""The two ways in which a run can go wrong, and the notice that it can go on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .alignment import Alignment
+
+
+class InputError(ValueError):
+    """A file, word, setting or device cannot be used. The message names the cause."""
+
+
+class InputWarning(UserWarning):
+    """An input was read, but part of it was repaired or left out."""
+
+
+class NotAlignedError(RuntimeError):
+    """The verdict is that the spaces were not aligned. `attempt` is what the run ended with."""
+
+    def __init__(self, message: str, attempt: Alignment) -> None:
+        super().__init__(message, attempt)
+        self.attempt = attempt
+
+    def __str__(self) -> str:
+        return str(self.args[0])

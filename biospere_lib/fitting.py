@@ -1,0 +1,198 @@
+"""From two sets of word vectors to a judged alignment."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from importlib.metadata import version
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .alignment import Alignment
+from .correspond import induce
+from .devices import resolve_device
+from .embeddings import Dictionary, Embeddings
+from .errors import InputError, NotAlignedError
+from .linalg import cross, identity, unit
+from .maps import Affine, Chain, Space, normalisation, projection
+from .methods import Method, Task, find_method
+from .stage import Draws, Progress, silent
+from .tune import TuneSettings, tune
+from .verdict import Judge, Verdict
+
+FEWEST_WORDS = 30
+FITTED_WORDS = 50_000
+"""Fitting sees this many of the most frequent words, and any seeds beyond them."""
+WIDEST = 1024
+WORDS_PER_DIMENSION = 8
+MOST_HELD_BACK = 200
+
+
+def fit(
+    source: Embeddings,
+    target: Embeddings,
+    method: str = "fast",
+    seed: int = 0,
+    device: str | torch.device = "auto",
+    *,
+    seed_dictionary: Dictionary | None = None,
+    identical: bool = False,
+    spelling: bool = False,
+    fixed_target: bool = False,
+    preset: str = "quick",
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+) -> Alignment:
+    """Map two languages into one space. Rows must be in order of frequency.
+
+    `seed_dictionary` starts from known pairs, and `identical` from the words that are spelt
+    alike. `spelling` also ranks translations by how they are written. `fixed_target` leaves the
+    target vectors as they are. `settings` changes the preset, as in {"search.starts": 200}.
+
+    Raises `InputError` for input that cannot be used, and `NotAlignedError`, which carries the
+    attempt, when the verdict is that the run failed.
+    """
+    started = time.perf_counter()
+    chosen, place = find_method(method), resolve_device(device)
+    configured = chosen.configure(preset, settings or {})
+    if not 0 <= seed < 2**63:
+        raise InputError(f"The seed must be between 0 and 2^63 - 1, not {seed}.")
+    usable = _usable(source, "source"), _usable(target, "target")
+    known = _seed_words(*usable, seed_dictionary, identical)
+    raw_x, raw_y, seeds = _fitted_rows(*usable, known, place)
+    prepared = _preparation(raw_x, raw_y, chosen.equal_widths)
+    x, y = prepared(raw_x, raw_y)
+    draws = Draws(seed, place)
+    task = Task(x, y, seeds, configured, draws, Judge(x, y, draws.seed()), progress)
+    with torch.no_grad():
+        found, verdict = _run(chosen, task)
+        space = prepared + found
+        if fixed_target:
+            space = _into_target(space, raw_x, raw_y, draws.seed())
+        progress("Mapping every word", 0, 1)
+        alignment = Alignment.of(
+            space, source, target, place, seeds=known, identical=identical, spelling=spelling
+        )
+        progress("Mapping every word", 1, 1)
+    alignment.report = {
+        "aligned": verdict.aligned,
+        "verdict": asdict(verdict),
+        "method": method,
+        "preset": preset,
+        "seed": seed,
+        "device": str(place),
+        "seed_pairs": len(known),
+        "identical": identical,
+        "spelling": spelling,
+        "fixed_target": fixed_target,
+        "settings": {name: one.model_dump(mode="json") for name, one in configured.items()},
+        "inputs": {"source": _described(source), "target": _described(target)},
+        "versions": {name: version(name) for name in ("biospere", "torch", "numpy")},
+        "history": task.history,
+        "seconds": round(time.perf_counter() - started, 2),
+    }
+    if not verdict.aligned:
+        alignment.report["advice"] = advice = _advice(method, bool(known))
+        message = f"The spaces could not be aligned: {verdict.reason}. {advice}"
+        raise NotAlignedError(message, alignment)
+    return alignment
+
+
+def _usable(side: Embeddings, name: str) -> Embeddings:
+    side.check_finite(f"The {name}")
+    side = side.without_zeros()
+    if len(side) < FEWEST_WORDS or side.dimensions < 2:
+        raise InputError(
+            f"The {name} has {len(side)} usable words of {side.dimensions} dimensions, and a map "
+            f"needs at least {FEWEST_WORDS} words of 2."
+        )
+    return side
+
+
+def _seed_words(
+    source: Embeddings, target: Embeddings, dictionary: Dictionary | None, identical: bool
+) -> list[tuple[str, str]]:
+    if identical and dictionary is not None:
+        raise InputError("Give either a seed dictionary or --identical, not both.")
+    if identical:
+        frequent = target.head(FITTED_WORDS)
+        alike = [w for w in source.words[:FITTED_WORDS] if frequent.find(w) is not None]
+        if not alike:
+            raise InputError("No frequent word is spelt alike in both, so --identical has no seeds.")
+        return [(word, word) for word in alike]
+    if dictionary is None:
+        return []
+    dictionary.check(source, target)
+    return dictionary.known(source, target)
+
+
+def _fitted_rows(
+    source: Embeddings, target: Embeddings, known: list[tuple[str, str]], device: torch.device
+) -> tuple[Tensor, Tensor, Tensor | None]:
+    """The vectors that fitting touches, and the seeds as rows of those."""
+    pairs = Dictionary(known).rows(source, target).to(device)
+    vectors, columns = [], []
+    for side, rows in zip((source, target), pairs.T, strict=True):
+        frequent = torch.arange(min(len(side), FITTED_WORDS), device=device)
+        kept, places = torch.cat([frequent, rows]).unique(return_inverse=True)
+        vectors.append(side.vectors[kept.to(side.vectors.device)].to(device))
+        columns.append(places[len(frequent) :])
+    return vectors[0], vectors[1], torch.stack(columns, 1) if known else None
+
+
+def _preparation(x: Tensor, y: Tensor, equal_widths: bool) -> Space:
+    """Normalise each side, and narrow it if there are too few words for its dimensions."""
+    width = min(WIDEST, max(2, min(len(x), len(y)) // WORDS_PER_DIMENSION))
+    if equal_widths:
+        width = min(width, x.shape[1], y.shape[1])
+    chains = []
+    for side in (x, y):
+        chain = normalisation(side)
+        chains.append(chain + projection(chain(side), width) if side.shape[1] > width else chain)
+    return Space(*chains)
+
+
+def _run(method: Method, task: Task) -> tuple[Space, Verdict]:
+    """Run a method and judge it. A fifth of any seed words wait outside until the verdict."""
+    seeds = task.seeds
+    words = task.x.new_empty(0) if seeds is None else seeds[:, 0].unique()
+    count = min(len(words) // 5, MOST_HELD_BACK)
+    if seeds is None or not count:
+        space = method.refine(task, method.start(task))
+        return space, task.judge.by_regrowth(space)
+    held = torch.isin(seeds[:, 0], words[task.draws.permutation(len(words))[:count]])
+    trial = replace(task, seeds=seeds[~held])
+    space = method.refine(trial, method.start(trial))
+    verdict = task.judge.by_seeds(space, seeds[held])
+    return method.refine(task, [space]) if verdict.aligned else space, verdict
+
+
+def _into_target(space: Space, x: Tensor, y: Tensor, seed: int) -> Space:
+    """Carry the source on from the shared space into the target's own, which stays untouched."""
+    (u, v), y = space(x, y), unit(y)
+    pairs = induce(u, v, [Space()]).surest(0.8)
+    # Undo the target's map by least squares, then tune the source alone.
+    centred = v - v.mean(0)
+    scatter = cross(centred, centred)
+    ridge = identity(v) * (1e-3 * scatter.diagonal().mean() + 1e-20)
+    matrix = torch.linalg.solve(scatter + ridge, cross(centred, y))
+    back = Chain((Affine(matrix, y.mean(0) - v.mean(0) @ matrix),))
+    settings = TuneSettings(steps=60)
+    tuned = tune(back(u[pairs[:, 0]]), y[pairs[:, 1]], settings, seed, fixed_target=True)
+    return Space(space.source + back + tuned.space.source)
+
+
+def _described(side: Embeddings) -> dict[str, Any]:
+    return side.origin | {"words": len(side), "dimensions": side.dimensions}
+
+
+def _advice(method: str, seeded: bool) -> str:
+    order = "Check the row order first: both files must list their most frequent words first."
+    if seeded:
+        return f"{order} Then check that the seed pairs are right, and add more of them."
+    effort = "--set search.starts=300" if method == "fast" else "--method fast"
+    return (
+        f"{order} Then try --seed-dictionary with 25 or more known pairs, --identical if the "
+        f"languages share an alphabet, or {effort}."
+    )

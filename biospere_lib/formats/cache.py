@@ -1,0 +1,28 @@
+"""Files that are made once and then found again, even when processes share the folder."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BIOSPERE_CACHE") or user_cache_path("biospere")).expanduser()
+
+
+def cached(name: str, make: Callable[[Path], object]) -> Path:
+    """The cached file `name`. If it is missing, `make` writes it, and it appears only when whole."""
+    path = cache_folder() / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                partial = path.with_name(f"partial-{path.name}")
+                try:
+                    make(partial)
+                    partial.replace(path)
+                finally:
+                    partial.unlink(missing_ok=True)
+    return path

@@ -1,0 +1,102 @@
+"""The input embedding table of a model on the Hugging Face hub, as whole words."""
+
+import json
+import re
+import struct
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save
+
+from ..embeddings import Embeddings, fold
+from ..errors import InputError
+from .cache import cached
+from .limits import check_shape
+
+TABLE = re.compile(r"(^|\.)(word_embeddings|wte|shared|embed_tokens|embed_in)\.weight$")
+TYPES = {"F32": torch.float32, "F16": torch.float16, "BF16": torch.bfloat16}
+LOWEST_ZIPF = 2.8
+BYTES = dict(enumerate([*range(33), *range(127, 161), 173], 256))
+"""Byte-level BPE writes the unprintable bytes as the characters from U+0100 on."""
+
+
+def read_input_table(model: str, language: str | None) -> Embeddings:
+    """The lower-cased words of `language` that `model` has a token for, most frequent first.
+
+    `model` is OWNER/NAME, or OWNER/NAME@REVISION.
+    """
+    from wordfreq import available_languages, get_frequency_dict
+
+    if language is None or language not in available_languages():
+        raise InputError(
+            f"hf:{model} needs the language whose words to keep (--source-language and "
+            f"--target-language), one of: {', '.join(sorted(available_languages()))}."
+        )
+    name = re.sub(r"[^\w@.-]", "--", model)
+    path = cached(f"hub/{name}.safetensors", lambda out: out.write_bytes(_download(model)))
+    stored = load_file(path)
+    table = Embeddings(json.loads(stored["words"].numpy().tobytes()), stored["vectors"])
+    listed = get_frequency_dict(language)  # case-folded, so that ß is ss
+    frequency = {word: listed.get(word.casefold(), 0) for word in table.words}
+    kept = [word for word in table.words if frequency[word] >= 0.999 * 10 ** (LOWEST_ZIPF - 9)]
+    return table.select(table.rows[word] for word in sorted(kept, key=lambda w: -frequency[w]))
+
+
+def whole_words(tokenizer_file: Path) -> dict[str, int]:
+    """The first token of each alphabetic word of two or more letters, lower-cased."""
+    vocabulary = json.loads(tokenizer_file.read_bytes())["model"]["vocab"]
+    if isinstance(vocabulary, list):  # SentencePiece's unigram model lists tokens with scores
+        vocabulary = {token: row for row, (token, _) in enumerate(vocabulary)}
+    # WordPiece marks the pieces inside a word; byte-level BPE and SentencePiece mark its start.
+    marker = max(("##", "Ġ", "▁"), key=lambda m: sum(token.startswith(m) for token in vocabulary))
+    rows: dict[str, int] = {}
+    for token, row in sorted(vocabulary.items(), key=lambda item: item[1]):
+        if token.startswith(marker) != (marker == "##"):
+            word = token.removeprefix(marker)
+            if marker == "Ġ":
+                word = word.translate(BYTES).encode("latin-1", "replace").decode(errors="replace")
+            if len(word) > 1 and word.isalpha():
+                rows.setdefault(fold(word), row)
+    return rows
+
+
+def _download(model: str) -> bytes:
+    from huggingface_hub import hf_hub_download
+
+    repository, _, revision = model.partition("@")
+    try:
+        tokenizer = hf_hub_download(repository, "tokenizer.json", revision=revision or None)
+        rows = whole_words(Path(tokenizer))
+        vectors = _read_table(repository, revision or None)[list(rows.values())]
+    except InputError:
+        raise
+    except Exception as error:  # the hub's client lets its transport's errors through
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"Cannot get tokenizer.json and safetensors weights from "
+            f"https://huggingface.co/{repository}: {reason}."
+        ) from error
+    words = torch.frombuffer(bytearray(json.dumps(list(rows)).encode()), dtype=torch.uint8)
+    return save({"words": words, "vectors": vectors})
+
+
+def _read_table(repository: str, revision: str | None) -> torch.Tensor:
+    """Fetch the one tensor by a ranged read, and leave the rest of the model on the hub."""
+    from huggingface_hub import HfFileSystem
+
+    hub, file = HfFileSystem(), "model.safetensors"
+    index = f"{repository}/{file}.index.json"
+    if not hub.exists(f"{repository}/{file}", revision=revision):
+        shards = json.loads(hub.read_text(index, revision=revision))["weight_map"]
+        file = next((shard for name, shard in shards.items() if TABLE.search(name)), file)
+    with hub.open(f"{repository}/{file}", revision=revision, cache_type="none") as weights:
+        (header_size,) = struct.unpack("<Q", weights.read(8))
+        tensors = json.loads(weights.read(header_size))
+        table = next((entry for name, entry in tensors.items() if TABLE.search(name)), None)
+        if table is None or table["dtype"] not in TYPES:
+            raise InputError(f"{repository} has no input table of floating-point numbers.")
+        check_shape(repository, *table["shape"])
+        start, end = table["data_offsets"]
+        weights.seek(8 + header_size + start)
+        data = bytearray(weights.read(end - start))
+    return torch.frombuffer(data, dtype=TYPES[table["dtype"]]).reshape(table["shape"])

@@ -1,0 +1,22 @@
+"""How large an input may be. Anything larger is refused before it is allocated."""
+
+from ..errors import InputError
+
+MOST_WORDS = 10_000_000
+MOST_DIMENSIONS = 16_384
+MOST_NUMBERS = 2_000_000_000
+LONGEST_LINE = 2**20
+LARGEST_DICTIONARY = 2**28
+
+
+def check_shape(name: object, words: int, dimensions: int) -> None:
+    if not 0 < dimensions <= MOST_DIMENSIONS:
+        raise InputError(
+            f"{name} has {dimensions:,} dimensions; between 1 and {MOST_DIMENSIONS:,} can be read."
+        )
+    limit = min(MOST_WORDS, MOST_NUMBERS // dimensions)
+    if words > limit:
+        raise InputError(
+            f"{name} has {words:,} words or more, and the limit at {dimensions:,} dimensions is "
+            f"{limit:,}; read the most frequent ones with --max-vocab."
+        )

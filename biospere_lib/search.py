@@ -1,0 +1,79 @@
+"""The adaptive start: soft matching again and again, until one start takes hold."""
+
+from dataclasses import dataclass
+from itertools import cycle
+
+from pydantic import Field
+from torch import Tensor
+
+from .correspond import induce
+from .maps import Space
+from .soft_matching import MatchSettings, SoftMatch, soft_match
+from .stage import Draws, Progress, Settings, counted, silent
+from .verdict import Judge, Verdict
+
+VARIATIONS: tuple[dict[str, float], ...] = (
+    {},
+    {"sharpness": 0.87},
+    {"dimensions": 1.3, "sharpness": 1.2, "words": 0.8},
+    {"sharpness": 0.87, "steps": 2},
+    {"words": 0.6, "dimensions": 0.75},
+    {"frequency": 0, "words": 2, "sample": 1.5, "first_focus": 0.7},
+)
+"""Factors on the settings of successive starts. The last needs no frequency order."""
+
+
+class SearchSettings(Settings):
+    starts: int = Field(60, ge=1, description="Most starts of soft matching")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    match: SoftMatch
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Search:
+    history: tuple[Attempt, ...]
+
+    @property
+    def space(self) -> Space:
+        best = max(self.history, key=lambda attempt: attempt.verdict.evidence["agreement"])
+        return best.match.space
+
+
+def search(
+    x: Tensor,
+    y: Tensor,
+    settings: SearchSettings = SearchSettings(),
+    matching: MatchSettings = MatchSettings(),
+    seed: int = 0,
+    progress: Progress = silent,
+    *,
+    seeds: Tensor | None = None,
+    judge: Judge | None = None,
+) -> Search:
+    """Make starts until one passes the verdict's test or the budget is spent."""
+    draws, history = Draws(seed, x.device), []
+    judge = judge or Judge(x, y, draws.seed())
+    for _, factors in zip(counted("Starts", settings.starts, progress), cycle(VARIATIONS)):
+        varied = _scaled(matching, factors)
+        match = soft_match(x, y, varied, draws.seed(), pairs=seeds, anchored=seeds is not None)
+        verdict = judge.by_regrowth(match.space)
+        if 0.4 * judge.required < verdict.evidence["agreement"] < 1.6 * judge.required:
+            # It may be just taking hold, so let it run on from where it is.
+            pairs = induce(x, y, [match.space], varied.words).mutual
+            onwards = _scaled(varied, {"first_focus": 0.55, "steps": 0.5})
+            match = soft_match(x, y, onwards, draws.seed(), pairs=pairs)
+            verdict = judge.by_regrowth(match.space)
+        history.append(Attempt(match, verdict))
+        if verdict.aligned or judge.required >= 1:
+            break
+    return Search(tuple(history))
+
+
+def _scaled(settings: MatchSettings, factors: dict[str, float]) -> MatchSettings:
+    values = {name: getattr(settings, name) * factor for name, factor in factors.items()}
+    whole = {n: max(1, round(v)) for n, v in values.items() if isinstance(getattr(settings, n), int)}
+    return settings.model_copy(update=values | whole)
