@@ -136,7 +136,9 @@ def train(
     maps = identity(x).repeat(2, 1, 1).requires_grad_()
     judges = Discriminators(x.shape[1], settings.hidden, draws)
     map_optimiser = _optimiser([maps], settings.optimiser, settings.map_rate)
-    judge_optimiser = _optimiser([*judges.parameters()], settings.optimiser, settings.discriminator_rate)
+    judge_optimiser = _optimiser(
+        [*judges.parameters()], settings.optimiser, settings.discriminator_rate
+    )
     real = x.new_full((2, size), 1 - settings.smoothing)
     fake_then_real = torch.cat([1 - real, real], 1)
 

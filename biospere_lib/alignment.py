@@ -98,12 +98,19 @@ class Alignment:
         words = [words] if isinstance(words, str) else list(words)
         source, target = self.sides(reverse)
         for word in words:
-            if source.find(word) is None and (self.target if reverse else self.source).find(word) is not None:
+            if (
+                source.find(word) is None
+                and (self.target if reverse else self.source).find(word) is not None
+            ):
                 raise InputError(f"{word!r} has a zero vector, so it has no translation.")
         found = self.search([source.row(word) for word in words], max(k, CANDIDATES), reverse)
-        columns = (part[:, :k].tolist() for part in (found.rows, found.scores, confidence(found.scores)))
+        columns = (
+            part[:, :k].tolist() for part in (found.rows, found.scores, confidence(found.scores))
+        )
         return {
-            word: [Translation(target.words[row], *rest) for row, *rest in zip(*ranked, strict=True)]
+            word: [
+                Translation(target.words[row], *rest) for row, *rest in zip(*ranked, strict=True)
+            ]
             for word, *ranked in zip(words, *columns, strict=True)
         }
 
@@ -115,7 +122,10 @@ class Alignment:
             return Alignment.of(Space(), *heads, spelling=self.spelling).dictionary()
         forward = self.search(range(len(source)), CANDIDATES)
         backward = self.search(range(len(target)), 1, reverse=True).rows[:, 0].tolist()
-        columns = (part[:, 0].tolist() for part in (forward.rows, forward.scores, confidence(forward.scores)))
+        columns = (
+            part[:, 0].tolist()
+            for part in (forward.rows, forward.scores, confidence(forward.scores))
+        )
         return [
             Pair(source.words[i], target.words[j], *rest)
             for i, (j, *rest) in enumerate(zip(*columns, strict=True))
@@ -164,7 +174,9 @@ def confidence(scores: Tensor) -> Tensor:
     return (CONFIDENCE_SCALE * scores - (CONFIDENCE_SCALE * rivals).logsumexp(1, True)).exp()
 
 
-def _comparable(space: Space, source: Embeddings, target: Embeddings) -> tuple[Embeddings, Embeddings]:
+def _comparable(
+    space: Space, source: Embeddings, target: Embeddings
+) -> tuple[Embeddings, Embeddings]:
     """Without zero rows, and with length one on a side that no map has scaled."""
     first, second = (
         (side if chain.steps else Embeddings(side.words, unit(side.vectors))).without_zeros()

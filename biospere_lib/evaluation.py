@@ -58,7 +58,9 @@ class Evaluation:
     coverage: float
     """The percentage of the dictionary's words that have a vector, as does a translation."""
     seed_words: int
-    """How many of those were seeds. They are left out, unless they came from `identical`."""
+    """How many of the covered words were seeds."""
+    seeds_scored: bool
+    """Seed words are left out, unless they came from `identical`."""
     csls: Scores
     cosine: Scores
     unseeded: Scores | None
@@ -113,6 +115,7 @@ def evaluate(alignment: Alignment, gold: Dictionary, reverse: bool = False) -> E
         words=len(queries),
         coverage=coverage,
         seed_words=len(seeded),
+        seeds_scored=alignment.identical,
         csls=Scores.of([one.rank for one in by_csls]),
         cosine=Scores.of([one.rank for one in answers("cosine")]),
         unseeded=Scores.of(unseeded) if alignment.identical and unseeded else None,

@@ -119,7 +119,9 @@ def _seed_words(
         frequent = target.head(FITTED_WORDS)
         alike = [w for w in source.words[:FITTED_WORDS] if frequent.find(w) is not None]
         if not alike:
-            raise InputError("No frequent word is spelt alike in both, so --identical has no seeds.")
+            raise InputError(
+                "No frequent word is spelt alike in both, so --identical has no seeds."
+            )
         return [(word, word) for word in alike]
     if dictionary is None:
         return []

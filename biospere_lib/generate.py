@@ -58,7 +58,9 @@ def generate(
         space = correspond(x, y, with_seeds(pairs, seeds), corresponding).space
         views = [space]
         if transforming.steps:
-            drifted = transform(*space(x[: transforming.words], y[: transforming.words]), transforming)
+            drifted = transform(
+                *space(x[: transforming.words], y[: transforming.words]), transforming
+            )
             two_way = settings.induction == "two-way"
             views = [space + view for view in (drifted.views if two_way else [drifted.space])]
             space += drifted.space

@@ -62,7 +62,9 @@ class Method:
             if name not in known:
                 near = [k for k in known if k.endswith(f".{name}")]
                 near = near or difflib.get_close_matches(name, known)
-                hint = f"did you mean {' or '.join(near)}?" if near else f"it has {', '.join(known)}."
+                hint = (
+                    f"did you mean {' or '.join(near)}?" if near else f"it has {', '.join(known)}."
+                )
                 raise InputError(f"This method has no setting {name!r}; {hint}")
             stage, key = name.split(".")
             values[stage][key] = value
@@ -103,7 +105,9 @@ def adversarial_start(task: Task) -> Views:
         {
             "seed": run.seed,
             "cycle_weight": run.cycle_weight,
-            "checkpoints": [{"step": c.step, "criterion": c.criterion} | c.losses for c in run.history],
+            "checkpoints": [
+                {"step": c.step, "criterion": c.criterion} | c.losses for c in run.history
+            ],
         }
         for run in runs.history
     ]

@@ -35,7 +35,9 @@ def _slices(total: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, total, size)]
 
 
-def score_blocks(x: Tensor, y: Tensor, bias: Tensor | None = None) -> Iterator[tuple[slice, Tensor]]:
+def score_blocks(
+    x: Tensor, y: Tensor, bias: Tensor | None = None
+) -> Iterator[tuple[slice, Tensor]]:
     """Yield x yᵀ + bias in blocks of whole rows, each with the rows of `x` that it covers."""
     for rows in _slices(len(x), max(1, _tile_side(x) ** 2 // len(y))):
         yield rows, dots(x[rows], y, bias)
@@ -157,7 +159,9 @@ def match(*views: tuple[Tensor, Tensor]) -> Matching:
     return Matching(forward, backward, 2 * cosines - r_x - r_y[forward], criterion)
 
 
-def _best_from_lists(x: Tensor, y: Tensor, r_y: Tensor, own: Neighbours, other: Neighbours) -> Tensor:
+def _best_from_lists(
+    x: Tensor, y: Tensor, r_y: Tensor, own: Neighbours, other: Neighbours
+) -> Tensor:
     """The best CSLS partner of each x, mostly without a second pass over all pairs.
 
     If neither word of a pair lists the other, then cos ≤ r(y), so 2 cos - r(y) is at most the

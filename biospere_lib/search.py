@@ -75,5 +75,7 @@ def search(
 
 def _scaled(settings: MatchSettings, factors: dict[str, float]) -> MatchSettings:
     values = {name: getattr(settings, name) * factor for name, factor in factors.items()}
-    whole = {n: max(1, round(v)) for n, v in values.items() if isinstance(getattr(settings, n), int)}
+    whole = {
+        n: max(1, round(v)) for n, v in values.items() if isinstance(getattr(settings, n), int)
+    }
     return settings.model_copy(update=values | whole)

@@ -80,7 +80,10 @@ def soft_match(
         first = cross(*reduce(x[pairs[:, 0]], y[pairs[:, 1]]))
     covariance, history = first, []
     for step in counted("Soft matching", settings.steps, progress):
-        focus = settings.first_focus + (settings.last_focus - settings.first_focus) * step / settings.steps
+        focus = (
+            settings.first_focus
+            + (settings.last_focus - settings.first_focus) * step / settings.steps
+        )
         xs, ys = sources.draw(), targets.draw()
         u, v = Space.factored(covariance, focus)(xs, ys)
         scale = settings.sharpness * _BITS / spread_of_products(u, v)
@@ -90,7 +93,9 @@ def soft_match(
             space = reduce + Space.factored(covariance, focus)
             history.append(Snapshot(step, space, float(torch.linalg.svdvals(covariance).sum())))
         if anchored:
-            covariance += first * (ANCHOR_WEIGHT * covariance.norm() / first.norm().clamp_min(1e-20))
+            covariance += first * (
+                ANCHOR_WEIGHT * covariance.norm() / first.norm().clamp_min(1e-20)
+            )
     return SoftMatch(tuple(history))
 
 

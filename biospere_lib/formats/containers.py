@@ -28,8 +28,12 @@ def read_npz(path: Path, max_vocab: int | None) -> tuple[list[str], np.ndarray]:
             types = [dtype for _, _, dtype in headers.values()]
             if any(name.endswith(".pkl") for name in names) or any(t.hasobject for t in types):
                 raise InputError(f"{path} {PICKLE_ADVICE}")
-            lists = [n for n, (shape, _, t) in headers.items() if len(shape) == 1 and t.kind in "US"]
-            tables = [n for n, (shape, _, t) in headers.items() if len(shape) == 2 and t.kind in "fiu"]
+            lists = [
+                n for n, (shape, _, t) in headers.items() if len(shape) == 1 and t.kind in "US"
+            ]
+            tables = [
+                n for n, (shape, _, t) in headers.items() if len(shape) == 2 and t.kind in "fiu"
+            ]
             if len(lists) != 1 or len(tables) != 1:
                 raise InputError(
                     f"{path} must hold one array of words and one matrix, and it holds "
@@ -82,5 +86,7 @@ def read_fasttext(path: Path, stream: IO[bytes], encoding: str) -> tuple[list[st
     except InputError:
         raise
     except Exception as error:  # gensim signals damage with assertions and many unrelated types
-        raise InputError(f"{path} is not a fastText model that gensim can read: {error}.") from error
+        raise InputError(
+            f"{path} is not a fastText model that gensim can read: {error}."
+        ) from error
     return model.index_to_key, model.vectors

@@ -48,7 +48,9 @@ def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Diction
     where a line could be read in two ways.
     """
     path = Path(path)
-    lines = [(n, line) for n, line in enumerate(_text(path, encoding).split("\n"), 1) if line.strip()]
+    lines = [
+        (n, line) for n, line in enumerate(_text(path, encoding).split("\n"), 1) if line.strip()
+    ]
     separator = _separator([line for _, line in lines])
     rows = [(n, cells) for n, line in lines if any(cells := _cells(line, separator, path, n))]
     rows = _body(_without_row_numbers(rows), separator, path)
@@ -138,7 +140,9 @@ def _body(rows: list[Row], separator: str | None, path: Path) -> list[Row]:
     for place, (_, cells) in enumerate(rows[: min(10, len(rows) - 1)]):
         words = len(_without_scores(cells))
         title = words < 2 or (words > usual and (scored or separator in (None, "\t")))
-        if _is_header(cells) or (title and place == first and not _is_list(cells, separator, scored)):
+        if _is_header(cells) or (
+            title and place == first and not _is_list(cells, separator, scored)
+        ):
             first = place + 1
             if _is_header(cells):
                 break

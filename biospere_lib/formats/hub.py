@@ -3,6 +3,7 @@
 import json
 import re
 import struct
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import torch
@@ -25,7 +26,7 @@ def read_input_table(model: str, language: str | None) -> Embeddings:
 
     `model` is OWNER/NAME, or OWNER/NAME@REVISION.
     """
-    from wordfreq import available_languages, get_frequency_dict
+    from wordfreq import available_languages
 
     if language is None or language not in available_languages():
         raise InputError(
@@ -36,28 +37,41 @@ def read_input_table(model: str, language: str | None) -> Embeddings:
     path = cached(f"hub/{name}.safetensors", lambda out: out.write_bytes(_download(model)))
     stored = load_file(path)
     table = Embeddings(json.loads(stored["words"].numpy().tobytes()), stored["vectors"])
+    return by_frequency(table, language)
+
+
+def by_frequency(table: Embeddings, language: str) -> Embeddings:
+    """The words with a Zipf value of 2.8 or more in `language`, most frequent first."""
+    from wordfreq import get_frequency_dict
+
     listed = get_frequency_dict(language)  # case-folded, so that ß is ss
     frequency = {word: listed.get(word.casefold(), 0) for word in table.words}
     kept = [word for word in table.words if frequency[word] >= 0.999 * 10 ** (LOWEST_ZIPF - 9)]
     return table.select(table.rows[word] for word in sorted(kept, key=lambda w: -frequency[w]))
 
 
-def whole_words(tokenizer_file: Path) -> dict[str, int]:
-    """The first token of each alphabetic word of two or more letters, lower-cased."""
+def plain_words(spellings: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """The first row of each alphabetic word of two or more letters, lower-cased."""
+    rows: dict[str, int] = {}
+    for word, row in spellings:
+        if len(word) > 1 and word.isalpha():
+            rows.setdefault(fold(word), row)
+    return rows
+
+
+def whole_words(tokenizer_file: Path) -> Iterator[tuple[str, int]]:
+    """The text and row of each token that begins a word."""
     vocabulary = json.loads(tokenizer_file.read_bytes())["model"]["vocab"]
     if isinstance(vocabulary, list):  # SentencePiece's unigram model lists tokens with scores
         vocabulary = {token: row for row, (token, _) in enumerate(vocabulary)}
     # WordPiece marks the pieces inside a word; byte-level BPE and SentencePiece mark its start.
     marker = max(("##", "Ġ", "▁"), key=lambda m: sum(token.startswith(m) for token in vocabulary))
-    rows: dict[str, int] = {}
     for token, row in sorted(vocabulary.items(), key=lambda item: item[1]):
         if token.startswith(marker) != (marker == "##"):
             word = token.removeprefix(marker)
             if marker == "Ġ":
                 word = word.translate(BYTES).encode("latin-1", "replace").decode(errors="replace")
-            if len(word) > 1 and word.isalpha():
-                rows.setdefault(fold(word), row)
-    return rows
+            yield word, row
 
 
 def _download(model: str) -> bytes:
@@ -66,7 +80,7 @@ def _download(model: str) -> bytes:
     repository, _, revision = model.partition("@")
     try:
         tokenizer = hf_hub_download(repository, "tokenizer.json", revision=revision or None)
-        rows = whole_words(Path(tokenizer))
+        rows = plain_words(whole_words(Path(tokenizer)))
         vectors = _read_table(repository, revision or None)[list(rows.values())]
     except InputError:
         raise

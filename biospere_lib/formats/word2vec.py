@@ -49,7 +49,9 @@ def read(stream: IO[bytes], name: object, max_vocab: int | None) -> Rows:
 def _compare_counts(name: object, promised: int, found: int) -> None:
     counts = f"The header of {name} promises {promised:,} rows, and it has {found:,}"
     if found < 0.99 * promised:
-        raise InputError(f"{counts}, so it may be cut off; --max-vocab {found} reads what is there.")
+        raise InputError(
+            f"{counts}, so it may be cut off; --max-vocab {found} reads what is there."
+        )
     if found != promised:
         warnings.warn(f"{counts}; all of them were read.", InputWarning, stacklevel=2)
 
@@ -131,7 +133,9 @@ class _Parser:
         # A word may hold spaces, as some of GloVe's do, unless it then ends in a number.
         if not word or (len(word) > 1 and _is_number(word[-1])):
             hint = "" if word else "; the file may be cut off"
-            raise InputError(f"{place}: {len(fields) - 1} numbers instead of {self.dimensions}{hint}.")
+            raise InputError(
+                f"{place}: {len(fields) - 1} numbers instead of {self.dimensions}{hint}."
+            )
         with np.errstate(over="ignore"):
             vector = np.array([float(v) if _is_number(v) else np.nan for v in values], np.float32)
         if not np.isfinite(vector).all():
@@ -144,7 +148,9 @@ def _text_batches(
     stream: IO[bytes], start: bytes, parser: _Parser, line_number: int, wanted: int | None
 ) -> Iterator[Rows]:
     for chunk in chain([start], iter(lambda: stream.read(CHUNK), b"")):
-        lines = list(enumerate((chunk + stream.readline(LONGEST_LINE + 1)).splitlines(), line_number))
+        lines = list(
+            enumerate((chunk + stream.readline(LONGEST_LINE + 1)).splitlines(), line_number)
+        )
         line_number += len(lines)
         lines = [(number, line) for number, line in lines if line and not line.isspace()][:wanted]
         for number, line in lines:
@@ -157,7 +163,9 @@ def _text_batches(
             wanted = None if wanted is None else wanted - len(lines)
 
 
-def _binary_batches(stream: IO[bytes], start: bytes, name: object, dimensions: int) -> Iterator[Rows]:
+def _binary_batches(
+    stream: IO[bytes], start: bytes, name: object, dimensions: int
+) -> Iterator[Rows]:
     record = re.compile(rb"\n?([^ ]{0,%d}+) (.{%d})" % (LONGEST_LINE, 4 * dimensions), re.DOTALL)
     left = b""
     for chunk in chain([start], iter(lambda: stream.read(CHUNK), b"")):

@@ -1,0 +1,91 @@
+"""Pairs of vocabularies by name, with the dictionaries that score them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+from ..embeddings import Dictionary, Embeddings
+from ..errors import InputError
+from . import sources
+from .toy import toy_pair
+
+DESCRIPTIONS = {
+    "toy": "two generated languages with known answers; needs no download",
+    "bert-en-de": "10,000 words each from English and German BERT; 190 MB to download",
+    "word2vec-es-en": "4,774 Spanish and 6,637 English nouns in 50 dimensions",
+    "mixed-en-fr": "English BERT against spaCy's French fastText vectors; a hard pair",
+    "fasttext-xx-yy": "the paper's 200,000 Wikipedia words: en with es, de, fr, ru, fi, he or ro",
+    "muse-xx-yy": "MUSE's training and test dictionaries, both ways (CC BY-NC 4.0)",
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    source: Embeddings
+    target: Embeddings
+    languages: tuple[str, str]
+    dictionaries: Callable[[str, bool], Dictionary]
+
+    def gold(self, split: str = "default", reverse: bool = False) -> Dictionary:
+        """A dictionary to score with. Its first column is the language of the queries.
+
+        `split` is MUSE's "train", "test" or "full". "default" is the built-in dictionary for
+        English and German, the full one for word2vec-es-en, and otherwise "test".
+        """
+        if split not in ("default", *sources.MUSE_SPLITS):
+            raise InputError(f"There is no split {split!r}; choose default, train, test or full.")
+        return self.dictionaries(split, reverse)
+
+
+def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Dataset:
+    """Load a data set from BIOSPERE_DATA or the cache, and download it if it is in neither."""
+    if name == "toy":
+        source, target, answers = toy_pair()
+        languages, gold = ("source", "target"), partial(_toy_gold, answers)
+    elif name == "bert-en-de":
+        source, target = sources.bert("en"), sources.bert("de")
+        languages, gold = ("en", "de"), _english_german
+    elif name == "word2vec-es-en":
+        source, target = sources.word2vec("es"), sources.word2vec("en")
+        languages, gold = ("es", "en"), partial(_muse, "es", "en", "full")
+    elif name == "mixed-en-fr":
+        target, source = sources.spacy_french(), sources.bert("en")
+        languages, gold = ("en", "fr"), partial(_muse, "en", "fr", "test")
+    elif codes := re.fullmatch(r"fasttext-([a-z]{2,3})-([a-z]{2,3})", name):
+        source, target = (sources.fasttext(code, max_vocab) for code in codes.groups())
+        languages, gold = (codes[1], codes[2]), partial(_muse, codes[1], codes[2], "test")
+    else:
+        names = "toy, bert-en-de, word2vec-es-en, mixed-en-fr or fasttext-xx-yy"
+        raise InputError(f"There is no data set {name!r}; choose {names}.")
+    return Dataset(name, source.head(max_vocab), target.head(max_vocab), languages, gold)
+
+
+def fetch_dataset(name: str) -> None:
+    """Fill the cache with a data set and its default dictionaries, or with `muse-xx-yy`."""
+    if codes := re.fullmatch(r"muse-([a-z]{2,3})-([a-z]{2,3})", name):
+        for split, reverse in product(("train", "test"), (False, True)):
+            _muse(codes[1], codes[2], split, split, reverse)
+    else:
+        dataset = load_dataset(name)
+        for reverse in (False, True):
+            dataset.gold(reverse=reverse)
+
+
+def _toy_gold(answers: Dictionary, split: str, reverse: bool) -> Dictionary:
+    halves = {"train": answers.pairs[::2], "test": answers.pairs[1::2]}
+    gold = Dictionary(halves[split], f"{answers.name}, {split}") if split in halves else answers
+    return gold.reversed() if reverse else gold
+
+
+def _english_german(split: str, reverse: bool) -> Dictionary:
+    if split != "default":
+        return _muse("en", "de", split, split, reverse)
+    return sources.built_in().reversed() if reverse else sources.built_in()
+
+
+def _muse(source: str, target: str, default: str, split: str, reverse: bool) -> Dictionary:
+    languages = (target, source) if reverse else (source, target)
+    return sources.muse(*languages, default if split == "default" else split)

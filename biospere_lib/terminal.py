@@ -1,0 +1,95 @@
+"""What the command prints: results to standard output, and progress to standard error."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .alignment import Translation
+    from .evaluation import Evaluation, Scores
+    from .stage import Progress
+
+
+def printable(text: str) -> str:
+    """Words come from files, so control characters in them must not reach the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def note(message: object) -> None:
+    sys.stderr.write("".join(f"{printable(line)}\n" for line in str(message).split("\n")))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for each stage on a terminal, and a line for each in a log."""
+    tasks: dict = {}
+    if not sys.stderr.isatty():
+
+        def log(label: str, done: int, total: int) -> None:
+            if label not in tasks:
+                tasks[label] = None
+                note(f"{label}…")
+
+        yield log
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (
+        "{task.description}",
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeElapsedColumn(),
+    )
+    with rich.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bars:
+
+        def update(label: str, done: int, total: int) -> None:
+            if label not in tasks:
+                for earlier in tasks.values():
+                    bars.stop_task(earlier)
+                tasks[label] = bars.add_task(label)
+            bars.update(tasks[label], completed=done, total=total)
+
+        yield update
+
+
+def translation_lines(word: str, translations: list[Translation]) -> str:
+    return "\n".join(
+        f"{printable(word)}\t{printable(one.word)}\t{one.score:.3f}\t{one.confidence:.3f}"
+        for one in translations
+    )
+
+
+def evaluation_json(result: Evaluation) -> str:
+    fields = asdict(replace(result, answers=()))
+    del fields["answers"]
+    return json.dumps(fields, indent=1)
+
+
+def evaluation_table(result: Evaluation) -> str:
+    def row(name: str, s: Scores) -> str:
+        interval = f"{s.interval[0]:.1f} to {s.interval[1]:.1f}"
+        rest = f"{s.precision_at_5:>7.1f}{s.precision_at_10:>7.1f}{s.mrr:>7.1f}"
+        return f"{name:<16}{s.precision_at_1:>5.1f}{interval:>16}{rest}"
+
+    lines = [
+        f"{printable(result.dictionary)}: {result.words:,} words scored, "
+        f"coverage {result.coverage:.1f}%",
+        f"{'':<16}{'P@1':>5}{'95% interval':>16}{'P@5':>7}{'P@10':>7}{'MRR':>7}",
+        row("CSLS", result.csls),
+        row("cosine", result.cosine),
+    ]
+    if result.unseeded:
+        lines.append(row("CSLS, not seeds", result.unseeded))
+    if result.seed_words:
+        fate = "scored too" if result.seeds_scored else "left out"
+        lines.append(f"{result.seed_words:,} seed words were {fate}.")
+    return "\n".join(lines)
