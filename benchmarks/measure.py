@@ -1,12 +1,15 @@
 """Time a whole process, and say what machine it ran on."""
 
+import json
 import os
 import platform
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
+RESULTS = Path(__file__).parents[1] / "book/results"
 YARDSTICK = """
 import timeit, numpy as np
 a = np.random.default_rng(0).standard_normal((4000, 300), dtype=np.float32)
@@ -44,3 +47,14 @@ def machine() -> dict[str, object]:
         "cores": os.cpu_count(),
         "yardstick_gflops": yardstick(),
     }
+
+
+def record(name: str, command: str, rows: Iterable[dict]) -> None:
+    """Print rows as they come, then store them for the book with the command that repeats them."""
+    lines = []
+    for row in rows:
+        lines.append(json.dumps(row))
+        print(lines[-1], flush=True)
+    head = json.dumps({"command": command, "machine": machine()})[:-1]
+    body = ",\n".join(lines)
+    (RESULTS / f"{name}.json").write_text(f'{head}, "rows": [\n{body}\n]}}\n')

@@ -16,25 +16,45 @@ from .stage import Draws, Progress, Settings, counted, silent
 
 
 class AlignSettings(Settings):
-    steps: int = Field(4000, ge=1, description="Map steps in each run")
-    restarts: int = Field(2, ge=1, description="Seeds tried for each cycle weight")
+    steps: int = Field(default=4000, ge=1, description="Map steps in each run")
+    restarts: int = Field(default=2, ge=1, description="Seeds tried for each cycle weight")
     cycle_weights: tuple[Annotated[float, Field(ge=0)], ...] = Field(
-        (5, 10), min_length=1, description="Weights of the cycle loss to try"
+        default=(5, 10), min_length=1, description="Weights of the cycle loss to try"
     )
-    cycle_loss: Literal["squared", "norm"] = Field("squared", description="Equation 2 is `norm`")
-    words: int = Field(50_000, ge=10, description="Most frequent words shown to discriminators")
-    batch: int = Field(128, ge=1, description="Words from each language in a step")
-    hidden: int = Field(128, ge=1, description="Width of a discriminator's two hidden layers")
-    unit_inputs: bool = Field(False, description="Show vectors of length one, and not of length √d")
-    dropout: float = Field(0.1, ge=0, lt=1, description="Dropout on a discriminator's input")
-    smoothing: float = Field(0.1, ge=0, lt=0.5, description="Label smoothing")
-    discriminator_steps: int = Field(2, ge=1, description="Discriminator steps per map step")
-    optimiser: Literal["adam", "sgd"] = Field("adam", description="For maps and discriminators")
-    map_rate: float = Field(1e-2, gt=0, description="Learning rate of the maps")
-    discriminator_rate: float = Field(1e-3, gt=0, description="That of the discriminators")
-    orthogonality: float = Field(0.5, ge=0, le=0.5, description="β of the orthogonalising update")
-    checkpoints: int = Field(20, ge=1, description="Times that a run is scored by the criterion")
-    criterion_words: int = Field(5000, ge=10, description="Most frequent words that it scores")
+    cycle_loss: Literal["squared", "norm"] = Field(
+        default="squared", description="Equation 2 is `norm`"
+    )
+    words: int = Field(
+        default=50_000, ge=10, description="Most frequent words shown to discriminators"
+    )
+    batch: int = Field(default=128, ge=1, description="Words from each language in a step")
+    hidden: int = Field(
+        default=128, ge=1, description="Width of a discriminator's two hidden layers"
+    )
+    unit_inputs: bool = Field(
+        default=False, description="Show vectors of length one, and not of length √d"
+    )
+    dropout: float = Field(
+        default=0.1, ge=0, lt=1, description="Dropout on a discriminator's input"
+    )
+    smoothing: float = Field(default=0.1, ge=0, lt=0.5, description="Label smoothing")
+    discriminator_steps: int = Field(
+        default=2, ge=1, description="Discriminator steps per map step"
+    )
+    optimiser: Literal["adam", "sgd"] = Field(
+        default="adam", description="For maps and discriminators"
+    )
+    map_rate: float = Field(default=1e-2, gt=0, description="Learning rate of the maps")
+    discriminator_rate: float = Field(default=1e-3, gt=0, description="That of the discriminators")
+    orthogonality: float = Field(
+        default=0.5, ge=0, le=0.5, description="β of the orthogonalising update"
+    )
+    checkpoints: int = Field(
+        default=20, ge=1, description="Times that a run is scored by the criterion"
+    )
+    criterion_words: int = Field(
+        default=5000, ge=10, description="Most frequent words that it scores"
+    )
 
 
 @dataclass(frozen=True)

@@ -165,7 +165,8 @@ class Alignment:
 
     @cached_property
     def _retrievers(self) -> tuple[Retriever, Retriever]:
-        return Retriever.both_ways(*(side.vectors for side in self._sides), self.floors)
+        source, target = self._sides
+        return Retriever.both_ways(source.vectors, target.vectors, self.floors)
 
 
 def confidence(scores: Tensor) -> Tensor:

@@ -22,7 +22,7 @@ BAD_INPUT, NOT_ALIGNED = 2, 3
 DEMO_WORDS = "dog house water king mother war school red friday buy speak because"
 
 app = typer.Typer(
-    help="Find which words translate each other, from word vectors alone.\n\nExample: biospere demo",
+    help="Find which words translate each other, with no dictionary.\n\nExample: biospere demo",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -115,7 +115,7 @@ def align(
     seeds = bs.load_dictionary(seed_dictionary, encoding) if seed_dictionary else None
     try:
         with terminal.progress_bars() as progress:
-            sides = []
+            sides: list[bs.Embeddings] = []
             for name, language in ((source, source_language), (target, target_language)):
                 progress("Reading", len(sides), 2)
                 sides.append(

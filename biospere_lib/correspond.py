@@ -15,11 +15,13 @@ from .stage import Settings
 
 
 class CorrespondSettings(Settings):
-    words: int = Field(25_000, ge=10, description="Most frequent words that may be paired")
+    words: int = Field(default=25_000, ge=10, description="Most frequent words that may be paired")
     whiten: Literal["dictionary", "vocabulary"] = Field(
-        "dictionary", description="Rows whose covariance is whitened"
+        default="dictionary", description="Rows whose covariance is whitened"
     )
-    reweight: float = Field(0.5, ge=0, le=4, description="Power of the singular values, each side")
+    reweight: float = Field(
+        default=0.5, ge=0, le=4, description="Power of the singular values, each side"
+    )
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,13 @@ FEWEST_PAIRS = 2
 
 
 class GenerateSettings(Settings):
-    rounds: int = Field(10, ge=1, description="Most rounds of Correspond and Transform")
-    patience: int = Field(2, ge=1, description="Stop once the criterion falls this often running")
+    rounds: int = Field(default=10, ge=1, description="Most rounds of Correspond and Transform")
+    patience: int = Field(
+        default=2, ge=1, description="Stop once the criterion falls this often running"
+    )
     induction: Literal["two-way", "shared"] = Field(
-        "two-way", description="Sum CSLS over Transform's two views, or use their one shared space"
+        default="two-way",
+        description="Sum CSLS over Transform's two views, or use their one shared space",
     )
 
 

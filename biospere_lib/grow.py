@@ -16,11 +16,17 @@ from .stage import Progress, Settings, counted, silent
 
 
 class GrowSettings(Settings):
-    rounds: int = Field(7, ge=0, description="Rounds of induction and Correspond; 0 skips them")
-    first_words: int = Field(4000, ge=10, description="Most frequent words in the first round")
-    last_words: int = Field(25_000, ge=10, description="And in the last")
-    first_share: float = Field(0.4, gt=0, le=1, description="Share of mutual pairs kept at first")
-    last_share: float = Field(0.8, gt=0, le=1, description="And in the last round")
+    rounds: int = Field(
+        default=7, ge=0, description="Rounds of induction and Correspond; 0 skips them"
+    )
+    first_words: int = Field(
+        default=4000, ge=10, description="Most frequent words in the first round"
+    )
+    last_words: int = Field(default=25_000, ge=10, description="And in the last")
+    first_share: float = Field(
+        default=0.4, gt=0, le=1, description="Share of mutual pairs kept at first"
+    )
+    last_share: float = Field(default=0.8, gt=0, le=1, description="And in the last round")
 
 
 @dataclass(frozen=True)

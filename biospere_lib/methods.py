@@ -20,6 +20,7 @@ from .stage import Draws, Progress, Settings
 from .transform import TransformSettings
 from .tune import TuneSettings, tune
 from .verdict import Judge
+from .widen import WidenSettings, widen
 
 S = TypeVar("S", bound=Settings)
 Views = Sequence[Space]
@@ -39,7 +40,7 @@ class Task:
     history: dict[str, Any] = field(default_factory=dict)
 
     def of(self, kind: type[S]) -> S:
-        return next(one for one in self.settings.values() if isinstance(one, kind))
+        return next(one for one in self.settings.values() if type(one) is kind)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ def soft_start(task: Task) -> Views:
         judge=task.judge,
     )
     task.history["search"] = [attempt.verdict.evidence for attempt in found.history]
-    return [found.space]
+    return [
+        widen(task.x, task.y, found.space, task.of(WidenSettings), task.draws.seed(), task.progress)
+    ]
 
 
 def adversarial_start(task: Task) -> Views:
@@ -152,10 +155,14 @@ def fast_refinement(task: Task, views: Views) -> Space:
 _SHARED_STAGES: dict[str, type[Settings]] = {
     "search": SearchSettings,
     "match": MatchSettings,
+    "widen": WidenSettings,
     "correspond": CorrespondSettings,
     "transform": TransformSettings,
     "generate": GenerateSettings,
 }
+
+# The paper says "affine", but what it describes is a rotation, a scale and a shift.
+_AS_PUBLISHED: dict[str, Any] = {"transform.kind": "similarity", "generate.rounds": 20}
 
 METHODS = {
     "fast": Method(
@@ -177,9 +184,10 @@ METHODS = {
         paper_refinement,
         {"align": AlignSettings} | _SHARED_STAGES,
         presets={
-            "quick": {},
+            "quick": _AS_PUBLISHED,
             # The paper gives no sizes or optimiser, so these are those of MUSE, which it follows.
-            "paper": {
+            "paper": _AS_PUBLISHED
+            | {
                 "align.steps": 156_250,
                 "align.batch": 32,
                 "align.hidden": 2048,

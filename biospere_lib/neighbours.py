@@ -124,6 +124,12 @@ class Matching:
         return torch.stack([sources, self.forward], 1)
 
     @property
+    def both_ways(self) -> Tensor:
+        """Every word of either side with its best partner. Mutual pairs appear twice."""
+        targets = torch.arange(len(self.backward), device=self.backward.device)
+        return torch.cat([self.one_way, torch.stack([self.backward, targets], 1)])
+
+    @property
     def mutual(self) -> Tensor:
         """The pairs that choose each other, as an (n, 2) tensor of rows."""
         pairs = self.one_way

@@ -8,23 +8,29 @@ from torch import Tensor
 
 from .correspond import induce
 from .maps import Space
+from .profiles import profile_pairs
 from .soft_matching import MatchSettings, SoftMatch, soft_match
 from .stage import Draws, Progress, Settings, counted, silent
 from .verdict import Judge, Verdict
 
-VARIATIONS: tuple[dict[str, float], ...] = (
-    {},
-    {"sharpness": 0.87},
-    {"dimensions": 1.3, "sharpness": 1.2, "words": 0.8},
-    {"sharpness": 0.87, "steps": 2},
-    {"words": 0.6, "dimensions": 0.75},
-    {"frequency": 0, "words": 2, "sample": 1.5, "first_focus": 0.7},
+VARIATIONS: tuple[tuple[str, dict[str, float]], ...] = (
+    ("profiles", {}),
+    ("frequency", {}),
+    ("frequency", {"sharpness": 0.87}),
+    ("frequency", {"dimensions": 1.3, "sharpness": 1.2, "words": 0.8}),
+    ("profiles", {"frequency": 0, "words": 2, "sample": 1.5, "first_focus": 0.7}),
+    ("frequency", {"sharpness": 0.87, "steps": 2}),
+    ("profiles", {"words": 0.6, "dimensions": 0.5}),
+    ("frequency", {"words": 0.6, "dimensions": 0.75}),
 )
-"""Factors on the settings of successive starts. The last needs no frequency order."""
+"""What successive starts begin from, and factors on their settings. The fifth ignores ranks."""
+PROFILED_SHARE = 0.4
+MOST_PROFILED = 4000
+QUANTILES = 250
 
 
 class SearchSettings(Settings):
-    starts: int = Field(60, ge=1, description="Most starts of soft matching")
+    starts: int = Field(default=60, ge=1, description="Most starts of soft matching")
 
 
 @dataclass(frozen=True)
@@ -57,9 +63,13 @@ def search(
     """Make starts until one passes the verdict's test or the budget is spent."""
     draws, history = Draws(seed, x.device), []
     judge = judge or Judge(x, y, draws.seed())
-    for _, factors in zip(counted("Starts", settings.starts, progress), cycle(VARIATIONS)):
-        varied = _scaled(matching, factors)
-        match = soft_match(x, y, varied, draws.seed(), pairs=seeds, anchored=seeds is not None)
+    starts = counted("Starts", settings.starts, progress)
+    for _, (opening, factors) in zip(starts, cycle(VARIATIONS)):
+        varied, pairs = _scaled(matching, factors), seeds
+        if seeds is None and opening == "profiles":
+            words = min(round(PROFILED_SHARE * varied.words), MOST_PROFILED)
+            pairs = profile_pairs(x, y, words, QUANTILES)
+        match = soft_match(x, y, varied, draws.seed(), pairs=pairs, anchored=seeds is not None)
         verdict = judge.by_regrowth(match.space)
         if 0.4 * judge.required < verdict.evidence["agreement"] < 1.6 * judge.required:
             # It may be just taking hold, so let it run on from where it is.

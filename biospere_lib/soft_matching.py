@@ -23,15 +23,27 @@ SNAPSHOTS = 25
 
 
 class MatchSettings(Settings):
-    steps: int = Field(250, ge=1, description="Steps in one start")
-    words: int = Field(5000, ge=10, description="Most frequent words that samples come from")
-    sample: int = Field(1000, ge=5, le=8192, description="Words from each language in a step")
-    dimensions: int = Field(88, ge=1, description="Principal components kept")
-    whitening: float = Field(0.88, ge=0, le=1, description="0 keeps their variances; 1 levels them")
-    first_focus: float = Field(1.8, ge=0, le=8, description="Power of C's singular values at first")
-    last_focus: float = Field(0.6, ge=0, le=8, description="And at the last step")
-    sharpness: float = Field(3.0, gt=0, le=20, description="Standard deviation of the logits")
-    frequency: float = Field(2.5, ge=0, le=8, description="Penalty on differences of log rank")
+    steps: int = Field(default=250, ge=1, description="Steps in one start")
+    words: int = Field(
+        default=5000, ge=10, description="Most frequent words that samples come from"
+    )
+    sample: int = Field(
+        default=1000, ge=5, le=8192, description="Words from each language in a step"
+    )
+    dimensions: int = Field(default=88, ge=1, description="Principal components kept")
+    whitening: float = Field(
+        default=0.88, ge=0, le=1, description="0 keeps their variances; 1 levels them"
+    )
+    first_focus: float = Field(
+        default=1.8, ge=0, le=8, description="Power of C's singular values at first"
+    )
+    last_focus: float = Field(default=0.6, ge=0, le=8, description="And at the last step")
+    sharpness: float = Field(
+        default=3.0, gt=0, le=20, description="Standard deviation of the logits"
+    )
+    frequency: float = Field(
+        default=2.5, ge=0, le=8, description="Penalty on differences of log rank"
+    )
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,12 @@ _BITS = math.log2(math.e)
 
 
 class TransformSettings(Settings):
-    kind: Literal["affine", "similarity"] = Field("affine", description="Family of the motion")
-    outliers: float = Field(0.1, ge=0, lt=1, description="Weight of the uniform component")
-    steps: int = Field(1, ge=0, description="EM steps in each direction; 0 skips Transform")
-    words: int = Field(25_000, ge=10, description="Most frequent words in each cloud")
+    kind: Literal["affine", "similarity"] = Field(
+        default="affine", description="Family of the motion"
+    )
+    outliers: float = Field(default=0.1, ge=0, lt=1, description="Weight of the uniform component")
+    steps: int = Field(default=1, ge=0, description="EM steps in each direction; 0 skips Transform")
+    words: int = Field(default=25_000, ge=10, description="Most frequent words in each cloud")
 
 
 @dataclass(frozen=True)

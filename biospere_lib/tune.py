@@ -14,10 +14,12 @@ from .stage import Draws, Progress, Settings, counted, silent
 
 
 class TuneSettings(Settings):
-    steps: int = Field(20, ge=0, description="Adam steps; 0 skips tuning")
-    batch: int = Field(1024, ge=2, le=16_384, description="Pairs in a step")
-    sharpness: float = Field(0.9, gt=0, le=20, description="Standard deviation of the logits")
-    rate: float = Field(2e-3, gt=0, le=1, description="Learning rate, which falls to zero")
+    steps: int = Field(default=20, ge=0, description="Adam steps; 0 skips tuning")
+    batch: int = Field(default=1024, ge=2, le=16_384, description="Pairs in a step")
+    sharpness: float = Field(
+        default=0.9, gt=0, le=20, description="Standard deviation of the logits"
+    )
+    rate: float = Field(default=2e-3, gt=0, le=1, description="Learning rate, which falls to zero")
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ class Dataset:
 
 def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Dataset:
     """Load a data set from BIOSPERE_DATA or the cache, and download it if it is in neither."""
+    gold: Callable[[str, bool], Dictionary]
     if name == "toy":
         source, target, answers = toy_pair()
         languages, gold = ("source", "target"), partial(_toy_gold, answers)

@@ -13,7 +13,7 @@ def cache_folder() -> Path:
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
-    """The cached file `name`. If it is missing, `make` writes it, and it appears only when whole."""
+    """The cached file `name`. If it is missing, `make` writes it; it appears only whole."""
     path = cache_folder() / name
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)

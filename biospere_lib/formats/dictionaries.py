@@ -159,7 +159,11 @@ def _is_comment(cells: list[str]) -> bool:
 
 def _is_list(cells: list[str], separator: str | None, scored: bool) -> bool:
     """Whether a long first row is a word with several translations."""
-    return separator is not None and not scored and len(cells) > 2
+    return len(cells) > 2 and not scored and (separator is not None or _has_commas(cells))
+
+
+def _has_commas(cells: list[str]) -> bool:
+    return all(cell.endswith((",", ";")) for cell in cells[1:-1])
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -177,7 +181,7 @@ def _pairs(row: Row, ragged: bool, separator: str | None, path: Path) -> list[tu
     place = f"{path}, line {number}: {' '.join(cells)[:60]!r}"
     if len(cells) < 2 or not all(cells[:2]):
         raise InputError(f"{place} is not a word followed by its translation.")
-    if separator is None and all(cell[-1] in ",;" for cell in cells[1:-1]):
+    if separator is None and _has_commas(cells):
         cells = [cells[0], " ".join(cells[1:])]
     if len(cells) > 2 and not ragged:
         raise InputError(

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.numpy import save_file
 from torch import Tensor
 
 from ..alignment import Alignment
@@ -102,7 +102,7 @@ def _write_alignment(alignment: Alignment, path: Path) -> None:
             tensors |= {f"{name}.{number}.{key}": part for key, part in parts.items()}
     # As a tensor, since the format's own metadata is limited in size.
     tensors["facts"] = torch.frombuffer(bytearray(json.dumps(facts).encode()), dtype=torch.uint8)
-    stored = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    stored = {name: tensor.cpu().contiguous().numpy() for name, tensor in tensors.items()}
     try:
         save_file(stored, path, {"format_version": str(FORMAT_VERSION)})
     except SafetensorError as error:

@@ -70,7 +70,7 @@ def _width(start: bytes, name: object) -> int:
     if not lines:
         raise InputError(f"{name} is empty.")
     if len(lines[0]) >= LONGEST_LINE - 3:
-        raise InputError(f"{name}, line 1: longer than the limit of {LONGEST_LINE:,} bytes.")
+        raise InputError(f"{name}, line 1: over the limit of {LONGEST_LINE:,} bytes.")
     fields = lines[0].split()[1:]
     width = next((n for n, field in enumerate(fields[::-1]) if not _is_number(field)), len(fields))
     if not width:
@@ -156,7 +156,7 @@ def _text_batches(
         for number, line in lines:
             if len(line) > LONGEST_LINE:
                 raise InputError(
-                    f"{parser.name}, line {number}: longer than the limit of {LONGEST_LINE:,} bytes."
+                    f"{parser.name}, line {number}: over the limit of {LONGEST_LINE:,} bytes."
                 )
         if lines:
             yield parser.parse(lines)

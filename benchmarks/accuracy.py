@@ -1,0 +1,130 @@
+"""How often the methods align, how well, and whether the verdict tells the truth.
+
+python benchmarks/accuracy.py robustness|verdict|help|cyclegan
+"""
+
+import random
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import pairs
+import torch
+from measure import record
+
+import biospere_lib as bs
+from biospere_lib.datasets import Dataset
+
+REAL = ("bert en-de", "word2vec es-en", "bert en, fasttext fr")
+Row = dict[str, Any]
+
+
+def attempt(pair: Dataset, **options: Any) -> tuple[bs.Alignment, Row]:
+    """Fit, and score the outcome on the test words whatever the verdict was."""
+    started = time.perf_counter()
+    try:
+        alignment = bs.fit(pair.source, pair.target, **options)
+    except bs.NotAlignedError as failure:
+        alignment = failure.attempt
+    report = alignment.report
+    row = {"seconds": round(time.perf_counter() - started, 1), "aligned": report["aligned"]}
+    row |= {name: round(value, 3) for name, value in report["verdict"]["evidence"].items()}
+    row |= {"starts": len(report["history"].get("search", [])), **both_ways(alignment, pair)}
+    return alignment, row
+
+
+def both_ways(alignment: bs.Alignment, pair: Dataset, prefix: str = "") -> Row:
+    scores = {}
+    for name, reverse in (("forward", False), ("backward", True)):
+        # Of a hopeless pair's words, hardly any may have their translation on the other side.
+        gold = bs.Dictionary(pairs.reported_gold(pair, reverse).known(*alignment.sides(reverse)))
+        score = bs.evaluate(alignment, gold, reverse).csls.precision_at_1 if len(gold) else 0
+        scores[prefix + name] = round(score, 2)
+    return scores
+
+
+def surest_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
+    """The percentage right in the most confident tenth of the pairs, where the test has the word."""
+    gold = set(pairs.reported_gold(pair).known(pair.source, pair.target))
+    covered = {word for word, _ in gold}
+    ranked = sorted(alignment.dictionary(), key=lambda one: -one.confidence)
+    judged = [one[:2] in gold for one in ranked[: len(ranked) // 10] if one.source in covered]
+    return round(100 * sum(judged) / max(1, len(judged)), 1)
+
+
+def robustness() -> Iterator[Row]:
+    """The default method with its default settings: ten pairs by ten seeds."""
+    for seed, (name, load) in product(range(10), (pairs.PAIRS | pairs.HELD_OUT).items()):
+        alignment, row = attempt(pair := load(), seed=seed)
+        if name in REAL:
+            row |= both_ways(replace(alignment, spelling=True), pair, "spelling_")
+            row["surest_tenth"] = surest_tenth(alignment, pair)
+        yield {"pair": name, "held_out": name in pairs.HELD_OUT, "seed": seed} | row
+
+
+def verdict() -> Iterator[Row]:
+    """32 runs that are hopeless by construction, and 32 on a slope from easy to impossible."""
+    names, budget = ("bert-en-de", "word2vec-es-en"), {"search.starts": 8}
+    cut_short = {"search.starts": 1, "match.steps": 1, "widen.steps": 0, "generate.rounds": 1}
+    cut_short |= {"grow.rounds": 0}
+    for name, seed in product(names, range(4)):
+        hopeless = {
+            "noise": (pairs.changed(pairs.pure_noise, name, seed), budget),
+            "shuffled dimensions": (pairs.changed(pairs.shuffled_dimensions, name, seed), budget),
+            "disjoint topics": (pairs.disjoint_topics(name, seed), budget),
+            "budget cut short": (pairs.dataset(name), cut_short),
+        }
+        for kind, (pair, settings) in hopeless.items():
+            row = attempt(pair, seed=seed, settings=settings)[1]
+            yield {"data": name, "kind": kind, "hopeless": True, "seed": seed} | row
+        for length in (0.25, 0.5, 0.75, 1):
+            pair = pairs.changed(lambda *a, n=length: pairs.noisy(*a, n), name, seed)
+            row = attempt(pair, seed=seed, settings=budget)[1]
+            yield {
+                "data": name,
+                "kind": f"noise of {length}",
+                "hopeless": False,
+                "seed": seed,
+            } | row
+
+
+def help_from_seeds() -> Iterator[Row]:
+    """What known pairs buy. They come from the training split, and are left out of the score."""
+    for name in REAL:
+        pair = pairs.PAIRS[name]()
+        known = pair.gold("train").known(pair.source, pair.target)
+        for seed in range(3):
+            few = bs.Dictionary(random.Random(seed).sample(known, 25))
+            yield {"pair": name, "help": "25 pairs"} | attempt(
+                pair, seed=seed, seed_dictionary=few
+            )[1]
+        yield {"pair": name, "help": "identical"} | attempt(pair, identical=True)[1]
+        # Each direction has its own training split; the other's holds some of its test words.
+        there, back = (
+            attempt(pair, seed_dictionary=seeds)[1]
+            for seeds in (pair.gold("train"), pair.gold("train", True).reversed())
+        )
+        yield {"pair": name, "help": "training split"} | there | {"backward": back["backward"]}
+
+
+def cyclegan() -> Iterator[Row]:
+    """The paper's method, on the pair where it converges and on one where it does not."""
+    for name, seed in [*product(["word2vec es-en"], range(5)), ("bert en-de", 0)]:
+        yield {"pair": name, "seed": seed} | attempt(
+            pairs.PAIRS[name](), method="biospere", seed=seed
+        )[1]
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    studies = {
+        "robustness": robustness,
+        "verdict": verdict,
+        "help": help_from_seeds,
+        "cyclegan": cyclegan,
+    }
+    for study in sys.argv[1:]:
+        record(study, f"python benchmarks/accuracy.py {study}", studies[study]())

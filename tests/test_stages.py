@@ -1,0 +1,189 @@
+"""The mathematics of each stage, on planted answers and against independent implementations."""
+
+import numpy as np
+import pycpd
+import pytest
+import torch
+from conftest import cloud, diagonal, noise, rotation
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biospere_lib import neighbours
+from biospere_lib.align import AlignSettings, align, cycle_loss, orthogonalise, train
+from biospere_lib.correspond import CorrespondSettings, correspond, induce, whitening
+from biospere_lib.generate import GenerateSettings, generate, has_fallen
+from biospere_lib.grow import grow
+from biospere_lib.linalg import polar, unit
+from biospere_lib.maps import Space, normalise, procrustes
+from biospere_lib.profiles import profile_pairs
+from biospere_lib.soft_matching import expected_cross, soft_match
+from biospere_lib.transform import TransformSettings, drift, transform
+from biospere_lib.tune import tune
+
+seeds = st.integers(0, 1000)
+
+
+def share_found(x, y, views):
+    """Row i of x translates to row i of y."""
+    return float((induce(x, y, views).forward == torch.arange(len(x))).float().mean())
+
+
+@pytest.fixture(scope="module")
+def twins(toy):
+    x = normalise(toy[0].vectors)
+    return x, normalise(x @ rotation(32) + 0.04 * noise(*x.shape))
+
+
+@given(seeds)
+def test_procrustes_recovers_a_rotation(seed):
+    x, turn = cloud(60, 7, seed), rotation(7, seed + 1)
+    found = procrustes(x, x @ turn, diagonal(20)).source.steps[0].matrix
+    torch.testing.assert_close(found, turn, atol=1e-4, rtol=0)
+
+
+@given(seeds)
+def test_whitening_decorrelates_and_is_undone(seed):
+    x = noise(200, 6, seed) * torch.arange(1, 7) @ rotation(6, seed)
+    whiten, restore = whitening(x)
+    torch.testing.assert_close((x @ whiten).T @ (x @ whiten), torch.eye(6), atol=1e-4, rtol=0)
+    torch.testing.assert_close(whiten @ restore, torch.eye(6), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("rows", ["dictionary", "vocabulary"])
+def test_correspond_follows_the_equations_step_by_step(twins, rows):
+    def power(matrix, exponent):
+        _, s, vt = np.linalg.svd(matrix, full_matrices=False)
+        return vt.T * s**exponent @ vt
+
+    x, y = (side.double().numpy() for side in twins)
+    basis = slice(200 if rows == "dictionary" else None)
+    white_x, white_y = x @ power(x[basis], -1), y @ power(y[basis], -1)
+    u, s, vt = np.linalg.svd(white_x[:200].T @ white_y[:200])
+    x_c = white_x @ u * s**0.5 @ u.T @ power(x[basis], 1) @ u
+    y_c = white_y @ vt.T * s**0.5 @ vt @ power(y[basis], 1) @ vt.T
+    expected = unit(torch.tensor(x_c)) @ unit(torch.tensor(y_c)).T
+    ours = correspond(*twins, diagonal(200), CorrespondSettings(whiten=rows)).space(*twins)
+    torch.testing.assert_close(ours[0] @ ours[1].T, expected.float(), atol=1e-3, rtol=0)
+
+
+@given(seeds)
+def test_correspond_ignores_how_either_side_is_turned(seed):
+    x, y = cloud(90, 6, seed), cloud(80, 9, seed + 1)
+    turned = x @ rotation(6, seed), y @ rotation(9, seed)
+    first, second = (correspond(*xy, diagonal(70)).space(*xy) for xy in ((x, y), turned))
+    torch.testing.assert_close(first[0] @ first[1].T, second[0] @ second[1].T, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("outliers", [0, 0.3])
+@pytest.mark.parametrize(
+    ("kind", "peer", "dimensions"),
+    [("affine", pycpd.AffineRegistration, 12), ("similarity", pycpd.RigidRegistration, 3)],
+)
+def test_drift_agrees_with_pycpd(kind, peer, dimensions, outliers, monkeypatch):
+    monkeypatch.setattr(neighbours, "CPU_TILE", 32)
+    centroids = 0.3 * noise(83, dimensions).double()
+    data = 1.2 * centroids[:71] + 0.1 + 0.05 * noise(71, dimensions, 1)
+    ours = drift(centroids, data, TransformSettings(kind=kind, outliers=outliers, steps=4))
+    theirs = peer(X=data.numpy(), Y=centroids.numpy(), w=outliers, max_iterations=1)
+    for step in ours.history:
+        theirs.iterate()
+        np.testing.assert_allclose(step.motion(centroids), theirs.TY, atol=1e-4)
+        assert step.variance == pytest.approx(theirs.sigma2, rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["affine", "similarity"])
+def test_drift_recovers_a_planted_motion_and_never_raises_its_loss(kind):
+    centroids = cloud(400, 300)[:, :40] * 3
+    data = 1.1 * centroids @ polar(torch.eye(40) + 0.02 * noise(40, 40)) + 0.03
+    found = drift(
+        centroids, data + 0.01 * noise(400, 40, 1), TransformSettings(kind=kind, steps=25)
+    )
+    assert (found.motion(centroids) - data).abs().mean() < 0.01
+    losses = torch.tensor([step.loss for step in found.history])
+    assert (losses.diff() < 1e-2).all()
+
+
+@pytest.mark.parametrize("kind", ["affine", "similarity"])
+def test_identical_clouds_neither_collapse_nor_change(kind):
+    x = cloud(500, 300)
+    before = x.clone()
+    found = transform(x, x, TransformSettings(kind=kind, steps=30))
+    torch.testing.assert_close(found.forward.motion(x), x, atol=1e-2, rtol=0)
+    assert torch.equal(x, before)
+
+
+def test_the_cycle_loss_is_equation_2():
+    words, turn = noise(20, 5).view(2, 10, 5), rotation(5)
+    assert cycle_loss(words, torch.stack([turn, turn.T])) < 1e-9
+    doubled = cycle_loss(words, torch.stack([2 * turn, turn.T]), "norm")
+    torch.testing.assert_close(doubled, words[0].norm(dim=1).mean() + words[1].norm(dim=1).mean())
+
+
+def test_orthogonalising_converges_to_the_nearest_rotation():
+    start = maps = (rotation(6) + 0.05 * noise(6, 6, 1))[None]
+    for _ in range(10):
+        maps = orthogonalise(maps, 0.5)
+    torch.testing.assert_close(maps[0], polar(start[0]))
+
+
+def test_the_cyclegan_recovers_a_planted_rotation(toy):
+    x = normalise(toy[0].vectors[:, :8])
+    y = x @ polar(torch.eye(8) + 0.35 * noise(8, 8))
+    run = train(x, y, settings=AlignSettings(steps=600))
+    assert share_found(x, y, [Space()]) < 0.3
+    assert share_found(x, y, run.best.views) > 0.8
+
+
+def test_the_criterion_chooses_among_seeds_and_cycle_weights(twins):
+    runs = align(*twins, AlignSettings(steps=20, checkpoints=2))
+    assert len({(run.seed, run.cycle_weight) for run in runs.history}) == 4
+    assert runs.best.criterion == max(c.criterion for run in runs.history for c in run.history)
+
+
+def test_generate_repairs_a_dictionary_that_is_half_wrong(twins):
+    pairs = diagonal(120)
+    pairs[60:, 1] += 300
+    rounds = generate(*twins, pairs)
+    assert share_found(*twins, [rounds.best.space]) > 0.99
+    assert rounds.best.criterion == max(one.criterion for one in rounds.history)
+
+
+@pytest.mark.parametrize(
+    ("criteria", "stops"),
+    [([1, 2, 1], False), ([1, 3, 2, 1], True), ([3, 2, 4, 3], False), ([2, 1], False)],
+)
+def test_generate_stops_after_two_falls_running(criteria, stops):
+    assert has_fallen(criteria, 2) == stops
+
+
+def test_an_empty_induced_dictionary_keeps_the_last_good_map(twins, monkeypatch):
+    dictionaries = iter([diagonal(500), diagonal(0)])
+    monkeypatch.setattr(neighbours.Matching, "mutual", property(lambda _: next(dictionaries)))
+    rounds = generate(*twins, diagonal(100))
+    assert (rounds.stopped_by, len(rounds.history)) == ("empty dictionary", 1)
+    assert share_found(*twins, [rounds.best.space]) > 0.9
+
+
+def test_sinkhorn_leaves_a_permutation_as_it_is():
+    x, y = noise(9, 3), noise(9, 4, 1)
+    kernel = torch.diag(torch.arange(1.0, 10)).roll(2, 1)
+    torch.testing.assert_close(expected_cross(kernel, x, y), x.T @ y.roll(-2, 0) / 9)
+
+
+def test_soft_matching_finds_a_rotation_from_nothing_and_leaves_its_inputs_alone(twins):
+    before, state = [side.clone() for side in twins], torch.get_rng_state()
+    assert share_found(*twins, [soft_match(*twins, pairs=profile_pairs(*twins)).space]) > 0.9
+    assert all(map(torch.equal, before, twins))
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_growing_improves_a_rough_start(twins):
+    start = generate(*twins, diagonal(8), GenerateSettings(rounds=1)).best
+    assert share_found(*twins, [start.space]) < 0.9
+    assert share_found(*twins, [grow(*twins, start).space]) > 0.99
+
+
+def test_tuning_lowers_its_loss():
+    x = cloud(300, 16)
+    tuned = tune(x, unit(x @ (torch.eye(16) + 0.2 * noise(16, 16, 1))))
+    assert tuned.history[-1] < tuned.history[0] - 0.02
