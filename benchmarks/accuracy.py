@@ -47,7 +47,7 @@ def both_ways(alignment: bs.Alignment, pair: Dataset, prefix: str = "") -> Row:
 
 
 def surest_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
-    """The percentage right in the most confident tenth of the pairs, where the test has the word."""
+    """The percentage right in the surest tenth of the pairs, where the test has the word."""
     gold = set(pairs.reported_gold(pair).known(pair.source, pair.target))
     covered = {word for word, _ in gold}
     ranked = sorted(alignment.dictionary(), key=lambda one: -one.confidence)
@@ -57,12 +57,22 @@ def surest_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
 
 def robustness() -> Iterator[Row]:
     """The default method with its default settings: ten pairs by ten seeds."""
-    for seed, (name, load) in product(range(10), (pairs.PAIRS | pairs.HELD_OUT).items()):
-        alignment, row = attempt(pair := load(), seed=seed)
-        if name in REAL:
-            row |= both_ways(replace(alignment, spelling=True), pair, "spelling_")
-            row["surest_tenth"] = surest_tenth(alignment, pair)
-        yield {"pair": name, "held_out": name in pairs.HELD_OUT, "seed": seed} | row
+    for name in pairs.PAIRS | pairs.HELD_OUT:
+        successes = 0
+        for seed in range(10):
+            yield (row := default_run(name, seed))
+            successes += row["aligned"]
+            if seed == 2 and not successes:
+                break  # a failure spends the whole budget, and three of them are an answer
+
+
+def default_run(name: str, seed: int) -> Row:
+    pair = (pairs.PAIRS | pairs.HELD_OUT)[name]()
+    alignment, row = attempt(pair, seed=seed)
+    if name in REAL:
+        row |= both_ways(replace(alignment, spelling=True), pair, "spelling_")
+        row["surest_tenth"] = surest_tenth(alignment, pair)
+    return {"pair": name, "held_out": name in pairs.HELD_OUT, "seed": seed} | row
 
 
 def verdict() -> Iterator[Row]:

@@ -49,12 +49,12 @@ def machine() -> dict[str, object]:
     }
 
 
-def record(name: str, command: str, rows: Iterable[dict]) -> None:
+def record(name: str, command: str, rows: Iterable[dict], **facts: object) -> None:
     """Print rows as they come, then store them for the book with the command that repeats them."""
     lines = []
     for row in rows:
-        lines.append(json.dumps(row))
+        lines.append(json.dumps(row, separators=(",", ":")))
         print(lines[-1], flush=True)
-    head = json.dumps({"command": command, "machine": machine()})[:-1]
+    head = json.dumps({"command": command, "machine": machine(), **facts})[:-1]
     body = ",\n".join(lines)
     (RESULTS / f"{name}.json").write_text(f'{head}, "rows": [\n{body}\n]}}\n')

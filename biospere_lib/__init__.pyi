@@ -1,4 +1,5 @@
 from .alignment import Alignment as Alignment
+from .baselines.many import fit_many as fit_many
 from .datasets import load_dataset as load_dataset
 from .embeddings import Dictionary as Dictionary
 from .embeddings import Embeddings as Embeddings
@@ -10,3 +11,4 @@ from .fitting import fit as fit
 from .formats.dictionaries import load_dictionary as load_dictionary
 from .formats.results import load_alignment as load_alignment
 from .formats.vectors import load_embeddings as load_embeddings
+from .sentences import retrieve_sentences as retrieve_sentences

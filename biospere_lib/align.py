@@ -1,6 +1,8 @@
 """Section 2.1, Align: a CycleGAN whose two generators are square matrices."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Annotated, Literal
 
@@ -13,6 +15,9 @@ from .correspond import induce
 from .linalg import identity
 from .maps import Space
 from .stage import Draws, Progress, Settings, counted, silent
+
+RoundTrip = Callable[[Tensor, Tensor], Tensor]
+"""A loss on a (2, n, d) stack of x and y, and the (2, d, d) stack of F and G."""
 
 
 class AlignSettings(Settings):
@@ -49,6 +54,12 @@ class AlignSettings(Settings):
     orthogonality: float = Field(
         default=0.5, ge=0, le=0.5, description="β of the orthogonalising update"
     )
+    decay: float = Field(
+        default=1, gt=0, le=1, description="Factor on the maps' rate at a checkpoint"
+    )
+    choice: Literal["best", "halfway"] = Field(
+        default="best", description="`halfway` is the Bad-GAN"
+    )
     checkpoints: int = Field(
         default=20, ge=1, description="Times that a run is scored by the criterion"
     )
@@ -84,14 +95,24 @@ class Run:
     def best(self) -> Checkpoint:
         return max(self.history, key=lambda checkpoint: checkpoint.criterion)
 
+    @property
+    def halfway(self) -> Checkpoint:
+        """A Bad-GAN: the checkpoint whose criterion is nearest to halfway from worst to best."""
+        middle = (min(one.criterion for one in self.history) + self.best.criterion) / 2
+        return min(self.history, key=lambda one: abs(one.criterion - middle))
+
 
 @dataclass(frozen=True)
 class Runs:
     history: tuple[Run, ...]
 
     @property
+    def best_run(self) -> Run:
+        return max(self.history, key=lambda run: run.best.criterion)
+
+    @property
     def best(self) -> Checkpoint:
-        return max((run.best for run in self.history), key=lambda best: best.criterion)
+        return self.best_run.best
 
 
 def align(
@@ -100,11 +121,19 @@ def align(
     settings: AlignSettings = AlignSettings(),
     seed: int = 0,
     progress: Progress = silent,
+    *,
+    one_way: bool = False,
+    round_trip: RoundTrip | None = None,
 ) -> Runs:
     """Train a CycleGAN for each restart and cycle weight. The criterion picks among them."""
     draws = Draws(seed, x.device)
     trials = product(range(settings.restarts), settings.cycle_weights)
-    return Runs(tuple(train(x, y, w, settings, draws.seed(), progress) for _, w in trials))
+    return Runs(
+        tuple(
+            train(x, y, w, settings, draws.seed(), progress, one_way=one_way, round_trip=round_trip)
+            for _, w in trials
+        )
+    )
 
 
 class Discriminators(torch.nn.Module):
@@ -147,19 +176,26 @@ def train(
     settings: AlignSettings = AlignSettings(),
     seed: int = 0,
     progress: Progress = silent,
+    *,
+    one_way: bool = False,
+    round_trip: RoundTrip | None = None,
 ) -> Run:
-    """One run of the two-player game on normalised vectors of equal width."""
-    draws, size = Draws(seed, x.device), settings.batch
+    """One run of the two-player game on normalised vectors of equal width.
+
+    For the baselines, `one_way` trains F alone, and `round_trip` replaces the cycle loss.
+    """
+    draws, size, ways = Draws(seed, x.device), settings.batch, 1 if one_way else 2
+    round_trip = round_trip or partial(cycle_loss, kind=settings.cycle_loss)
     # Entries of size one suit a freshly initialised network.
     length = 1 if settings.unit_inputs else x.shape[1] ** 0.5
     pools = [side[: settings.words] * length for side in (x, y)]
-    maps = identity(x).repeat(2, 1, 1).requires_grad_()
-    judges = Discriminators(x.shape[1], settings.hidden, draws)
+    maps = identity(x).repeat(ways, 1, 1).requires_grad_()
+    judges = Discriminators(x.shape[1], settings.hidden, draws, ways)
     map_optimiser = _optimiser([maps], settings.optimiser, settings.map_rate)
     judge_optimiser = _optimiser(
         [*judges.parameters()], settings.optimiser, settings.discriminator_rate
     )
-    real = x.new_full((2, size), 1 - settings.smoothing)
+    real = x.new_full((ways, size), 1 - settings.smoothing)
     fake_then_real = torch.cat([1 - real, real], 1)
 
     def sample() -> Tensor:
@@ -170,20 +206,21 @@ def train(
     for step in counted(f"Align, cycle weight {cycle_weight:g}", settings.steps, progress):
         for _ in range(settings.discriminator_steps):
             words = sample()
-            shown = torch.cat([words @ maps.detach(), words.flip(0)], 1)
+            shown = torch.cat([words[:ways] @ maps.detach(), words.flip(0)[:ways]], 1)
             shown *= draws.uniform(*shown.shape).ge_(settings.dropout) / (1 - settings.dropout)
-            judged = 2 * binary_cross_entropy_with_logits(judges(shown), fake_then_real)
-            _descend(judge_optimiser, judged)
+            judged = ways * binary_cross_entropy_with_logits(judges(shown), fake_then_real)
+            descend(judge_optimiser, judged)
         words = sample()
-        adversarial = 2 * binary_cross_entropy_with_logits(judges(words @ maps), real)
-        cycle = cycle_loss(words / length, maps, settings.cycle_loss)
-        _descend(map_optimiser, adversarial + cycle_weight * cycle)
+        adversarial = ways * binary_cross_entropy_with_logits(judges(words[:ways] @ maps), real)
+        cycle = x.new_zeros(()) if one_way else round_trip(words / length, maps)
+        descend(map_optimiser, adversarial + cycle_weight * cycle)
         with torch.no_grad():
             maps.copy_(orthogonalise(maps, settings.orthogonality))
             losses.append(torch.stack([judged, adversarial, cycle]))
         if step % interval == 0 or step == settings.steps:
             history.append(_checkpoint(x, y, step, maps, losses, settings.criterion_words))
             losses = []
+            map_optimiser.param_groups[0]["lr"] *= settings.decay
     return Run(seed, cycle_weight, tuple(history))
 
 
@@ -197,7 +234,7 @@ def _optimiser(parameters: list[Tensor], kind: str, rate: float) -> torch.optim.
     return torch.optim.Adam(parameters, rate, betas=(0.5, 0.99), fused=True)
 
 
-def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
+def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
     optimiser.zero_grad()
     loss.backward(inputs=optimiser.param_groups[0]["params"])
     optimiser.step()
@@ -207,8 +244,9 @@ def _checkpoint(
     x: Tensor, y: Tensor, step: int, maps: Tensor, losses: list[Tensor], words: int
 ) -> Checkpoint:
     # A run that diverged scores zero and is passed over.
-    forward, backward = maps.detach().nan_to_num(0, 0, 0).unbind()
-    criterion = induce(x, y, _views(forward, backward), words).criterion
+    maps = maps.detach().nan_to_num(0, 0, 0)
+    forward, backward = maps[0], maps[1] if len(maps) == 2 else maps[0].T
+    criterion = induce(x, y, _views(forward, backward)[: len(maps)], words).criterion
     means = torch.stack(losses).mean(0).nan_to_num().tolist()
     named = dict(zip(("discriminator", "adversarial", "cycle"), means, strict=True))
     return Checkpoint(step, forward, backward, criterion, named)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -83,6 +84,12 @@ class Embeddings:
     def head(self, count: int | None) -> Embeddings:
         """The `count` most frequent words."""
         return Embeddings(self.words[:count], self.vectors[:count], self.origin)
+
+    def checksum(self) -> str:
+        """SHA-256 of the words and values, whatever format they were read from."""
+        digest = hashlib.sha256("\n".join(self.words).encode(errors="surrogatepass"))
+        digest.update(self.vectors.cpu().contiguous().numpy().data)
+        return digest.hexdigest()
 
     def extents(self) -> Tensor:
         """Each row's largest magnitude: 0 for a zero row, and not finite for a damaged one."""

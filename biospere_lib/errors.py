@@ -1,4 +1,4 @@
-"""The two ways in which a run can go wrong, and the notice that it can go on."""
+"""The ways in which a run can go wrong, and the notice that it can go on."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """An input was read, but part of it was repaired or left out."""
+
+
+class NotebookError(RuntimeError):
+    """A cell of a notebook failed, or a page of the book had a warning."""
 
 
 class NotAlignedError(RuntimeError):

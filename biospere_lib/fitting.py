@@ -1,9 +1,8 @@
 """From two sets of word vectors to a judged alignment."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import asdict, replace
-from importlib.metadata import version
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -13,11 +12,13 @@ from .alignment import Alignment
 from .correspond import induce
 from .devices import resolve_device
 from .embeddings import Dictionary, Embeddings
-from .errors import InputError, NotAlignedError
+from .errors import InputError
 from .linalg import cross, identity, unit
 from .maps import Affine, Chain, Space, normalisation, projection
-from .methods import Method, Task, find_method
+from .methods import find_method
+from .reports import raise_if_failed, report
 from .stage import Draws, Progress, silent
+from .task import Method, Task
 from .tune import TuneSettings, tune
 from .verdict import Judge, Verdict
 
@@ -55,15 +56,15 @@ def fit(
     """
     started = time.perf_counter()
     chosen, place = find_method(method), resolve_device(device)
-    configured = chosen.configure(preset, settings or {})
-    if not 0 <= seed < 2**63:
-        raise InputError(f"The seed must be between 0 and 2^63 - 1, not {seed}.")
-    usable = _usable(source, "source"), _usable(target, "target")
-    known = _seed_words(*usable, seed_dictionary, identical)
-    raw_x, raw_y, seeds = _fitted_rows(*usable, known, place)
-    prepared = _preparation(raw_x, raw_y, chosen.equal_widths)
+    configured, draws = chosen.configure(preset, settings or {}), checked_draws(seed, place)
+    sides = usable(source, "source"), usable(target, "target")
+    known = _seed_words(*sides, seed_dictionary, identical)
+    if chosen.seeds == ("refused" if known else "required"):
+        need = "takes no" if known else "needs"
+        raise InputError(f"The method {method} {need} --seed-dictionary or --identical.")
+    raw_x, raw_y, seeds = _fitted_rows(*sides, known, place)
+    prepared = Space(*preparation([raw_x, raw_y], chosen.equal_widths))
     x, y = prepared(raw_x, raw_y)
-    draws = Draws(seed, place)
     task = Task(x, y, seeds, configured, draws, Judge(x, y, draws.seed()), progress)
     with torch.no_grad():
         found, verdict = _run(chosen, task)
@@ -75,31 +76,20 @@ def fit(
             space, source, target, place, seeds=known, identical=identical, spelling=spelling
         )
         progress("Mapping every word", 1, 1)
-    alignment.report = {
-        "aligned": verdict.aligned,
-        "verdict": asdict(verdict),
-        "method": method,
-        "preset": preset,
-        "seed": seed,
-        "device": str(place),
-        "seed_pairs": len(known),
-        "identical": identical,
-        "spelling": spelling,
-        "fixed_target": fixed_target,
-        "settings": {name: one.model_dump(mode="json") for name, one in configured.items()},
-        "inputs": {"source": _described(source), "target": _described(target)},
-        "versions": {name: version(name) for name in ("biospere", "torch", "numpy")},
-        "history": task.history,
-        "seconds": round(time.perf_counter() - started, 2),
-    }
-    if not verdict.aligned:
-        alignment.report["advice"] = advice = _advice(method, bool(known))
-        message = f"The spaces could not be aligned: {verdict.reason}. {advice}"
-        raise NotAlignedError(message, alignment)
+    asked = {"method": method, "preset": preset, "seed": seed, "seed_pairs": len(known)}
+    asked |= {"identical": identical, "spelling": spelling, "fixed_target": fixed_target}
+    alignment.report = report(task, verdict, (source, target), asked, started)
+    raise_if_failed(alignment)
     return alignment
 
 
-def _usable(side: Embeddings, name: str) -> Embeddings:
+def checked_draws(seed: int, device: torch.device) -> Draws:
+    if not 0 <= seed < 2**63:
+        raise InputError(f"The seed must be between 0 and 2^63 - 1, not {seed}.")
+    return Draws(seed, device)
+
+
+def usable(side: Embeddings, name: str) -> Embeddings:
     side.check_finite(f"The {name}")
     side = side.without_zeros()
     if len(side) < FEWEST_WORDS or side.dimensions < 2:
@@ -143,16 +133,16 @@ def _fitted_rows(
     return vectors[0], vectors[1], torch.stack(columns, 1) if known else None
 
 
-def _preparation(x: Tensor, y: Tensor, equal_widths: bool) -> Space:
+def preparation(sides: Sequence[Tensor], equal_widths: bool) -> list[Chain]:
     """Normalise each side, and narrow it if there are too few words for its dimensions."""
-    width = min(WIDEST, max(2, min(len(x), len(y)) // WORDS_PER_DIMENSION))
+    width = min(WIDEST, max(2, min(map(len, sides)) // WORDS_PER_DIMENSION))
     if equal_widths:
-        width = min(width, x.shape[1], y.shape[1])
+        width = min(width, *(side.shape[1] for side in sides))
     chains = []
-    for side in (x, y):
+    for side in sides:
         chain = normalisation(side)
         chains.append(chain + projection(chain(side), width) if side.shape[1] > width else chain)
-    return Space(*chains)
+    return chains
 
 
 def _run(method: Method, task: Task) -> tuple[Space, Verdict]:
@@ -183,18 +173,3 @@ def _into_target(space: Space, x: Tensor, y: Tensor, seed: int) -> Space:
     settings = TuneSettings(steps=60)
     tuned = tune(back(u[pairs[:, 0]]), y[pairs[:, 1]], settings, seed, fixed_target=True)
     return Space(space.source + back + tuned.space.source)
-
-
-def _described(side: Embeddings) -> dict[str, Any]:
-    return side.origin | {"words": len(side), "dimensions": side.dimensions}
-
-
-def _advice(method: str, seeded: bool) -> str:
-    order = "Check the row order first: both files must list their most frequent words first."
-    if seeded:
-        return f"{order} Then check that the seed pairs are right, and add more of them."
-    effort = "--set search.starts=300" if method == "fast" else "--method fast"
-    return (
-        f"{order} Then try --seed-dictionary with 25 or more known pairs, --identical if the "
-        f"languages share an alphabet, or {effort}."
-    )

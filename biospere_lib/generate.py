@@ -1,5 +1,6 @@
 """Sections 2.4 and 2.5, Generate: alternate Correspond and Transform while the criterion rises."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -9,7 +10,7 @@ from pydantic import Field
 from torch import Tensor
 
 from .correspond import CorrespondSettings, correspond, induce
-from .maps import Space
+from .maps import Space, procrustes
 from .stage import Progress, Settings, counted, silent
 from .transform import TransformSettings, transform
 
@@ -77,6 +78,26 @@ def generate(
         if has_fallen([one.criterion for one in history], settings.patience):
             return Rounds(tuple(history), "criterion")
     return Rounds(tuple(history), "round limit")
+
+
+def rotate_in_rounds(
+    x: Tensor,
+    y: Tensor,
+    views: Sequence[Space],
+    rounds: int = 5,
+    words: int = 25_000,
+    mutual: bool = True,
+    seeds: Tensor | None = None,
+) -> Space:
+    """The usual alternative to Generate: induce and solve Procrustes in turn; keep the best."""
+    if not rounds:
+        return views[0]
+    matching, scored = induce(x, y, views, words), []
+    for _ in range(rounds):
+        space = procrustes(x, y, with_seeds(matching.mutual if mutual else matching.one_way, seeds))
+        matching = induce(x, y, [space], words)
+        scored.append((matching.criterion, space))
+    return max(scored, key=lambda one: one[0])[1]
 
 
 def has_fallen(criteria: list[float], times: int) -> bool:

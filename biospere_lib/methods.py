@@ -1,84 +1,36 @@
 """A method is a start and a refinement. This is the table of them."""
 
-import difflib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, Literal
 
-from pydantic import ValidationError
-from torch import Tensor
+from pydantic import Field
 
-from .align import AlignSettings, align
+from .align import AlignSettings, Runs, align
 from .correspond import CorrespondSettings, correspond, induce
 from .errors import InputError
-from .generate import GenerateSettings, Round, generate
+from .generate import GenerateSettings, Round, generate, rotate_in_rounds
 from .grow import GrowSettings, grow
 from .maps import Space
 from .search import SearchSettings, search
 from .soft_matching import MatchSettings
-from .stage import Draws, Progress, Settings
+from .stage import Settings
+from .task import Method, Task, Views
 from .transform import TransformSettings
 from .tune import TuneSettings, tune
-from .verdict import Judge
 from .widen import WidenSettings, widen
 
-S = TypeVar("S", bound=Settings)
-Views = Sequence[Space]
+BASELINES = (
+    "muse", "vecmap", "adv-auto", "sinkhorn", "icp", "wasserstein-procrustes",
+    "gromov-wasserstein", "umh", "procrustes", "rcsls", "geomm", "dema",
+)  # fmt: skip
+"""Each is a module of `baselines`, which is imported only when it is asked for."""
 
 
-@dataclass(frozen=True)
-class Task:
-    """What a method is given: normalised vectors, and never a word's spelling."""
-
-    x: Tensor
-    y: Tensor
-    seeds: Tensor | None
-    settings: Mapping[str, Settings]
-    draws: Draws
-    judge: Judge
-    progress: Progress
-    history: dict[str, Any] = field(default_factory=dict)
-
-    def of(self, kind: type[S]) -> S:
-        return next(one for one in self.settings.values() if type(one) is kind)
-
-
-@dataclass(frozen=True)
-class Method:
-    start: Callable[[Task], Views]
-    refine: Callable[[Task, Views], Space]
-    stages: Mapping[str, type[Settings]]
-    """The settings that it takes, by the name before the dot in `stage.setting`."""
-    presets: Mapping[str, Mapping[str, Any]]
-    """For each preset, the settings that differ from the stages' own defaults."""
-    equal_widths: bool = False
-
-    def configure(self, preset: str, changes: Mapping[str, Any]) -> dict[str, Settings]:
-        """Each stage's settings under a preset, with `changes` on top."""
-        if preset not in self.presets:
-            raise InputError(f"There is no preset {preset!r}; choose {' or '.join(self.presets)}.")
-        known = [f"{name}.{key}" for name, kind in self.stages.items() for key in kind.model_fields]
-        values: dict[str, dict[str, Any]] = {name: {} for name in self.stages}
-        for name, value in {**self.presets[preset], **changes}.items():
-            if name not in known:
-                near = [k for k in known if k.endswith(f".{name}")]
-                near = near or difflib.get_close_matches(name, known)
-                hint = (
-                    f"did you mean {' or '.join(near)}?" if near else f"it has {', '.join(known)}."
-                )
-                raise InputError(f"This method has no setting {name!r}; {hint}")
-            stage, key = name.split(".")
-            values[stage][key] = value
-        return {name: _validated(name, kind, values[name]) for name, kind in self.stages.items()}
-
-
-def _validated(stage: str, kind: type[Settings], values: dict[str, Any]) -> Settings:
-    try:
-        return kind(**values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name = f"{stage}.{fault['loc'][0]}"
-        raise InputError(f"{name} cannot be {fault['input']!r}: {fault['msg'].lower()}.") from None
+class RefineSettings(Settings):
+    kind: Literal["generate", "procrustes", "none"] = Field(
+        default="generate", description="What follows the start; the others are for the ablation"
+    )
 
 
 def soft_start(task: Task) -> Views:
@@ -104,6 +56,11 @@ def adversarial_start(task: Task) -> Views:
     if task.seeds is not None:
         return soft_start(task)
     runs = align(task.x, task.y, task.of(AlignSettings), task.draws.seed(), task.progress)
+    return chosen_views(task, runs)
+
+
+def chosen_views(task: Task, runs: Runs) -> Views:
+    """Note the runs in the task's history, and pick a checkpoint."""
     task.history["align"] = [
         {
             "seed": run.seed,
@@ -114,7 +71,7 @@ def adversarial_start(task: Task) -> Views:
         }
         for run in runs.history
     ]
-    return runs.best.views
+    return getattr(runs.best_run, task.of(AlignSettings).choice).views
 
 
 def _generated(task: Task, views: Views) -> Round:
@@ -138,7 +95,12 @@ def _summary(rounds: Sequence[Round]) -> list[dict[str, float]]:
 
 
 def paper_refinement(task: Task, views: Views) -> Space:
-    return _generated(task, views).space
+    kind = task.of(RefineSettings).kind
+    if kind == "generate":
+        return _generated(task, views).space
+    return rotate_in_rounds(
+        task.x, task.y, views, 5 if kind == "procrustes" else 0, seeds=task.seeds
+    )
 
 
 def fast_refinement(task: Task, views: Views) -> Space:
@@ -161,6 +123,17 @@ _SHARED_STAGES: dict[str, type[Settings]] = {
     "generate": GenerateSettings,
 }
 
+MUSE_GAME: dict[str, Any] = {
+    "align.steps": 156_250,
+    "align.batch": 32,
+    "align.hidden": 2048,
+    "align.discriminator_steps": 5,
+    "align.optimiser": "sgd",
+    "align.map_rate": 0.1,
+    "align.discriminator_rate": 0.1,
+    "align.orthogonality": 0.01,
+    "align.unit_inputs": True,
+}
 # The paper says "affine", but what it describes is a rotation, a scale and a shift.
 _AS_PUBLISHED: dict[str, Any] = {"transform.kind": "similarity", "generate.rounds": 20}
 
@@ -182,21 +155,13 @@ METHODS = {
     "biospere": Method(
         adversarial_start,
         paper_refinement,
-        {"align": AlignSettings} | _SHARED_STAGES,
+        _SHARED_STAGES | {"align": AlignSettings, "refine": RefineSettings},
         presets={
             "quick": _AS_PUBLISHED,
             # The paper gives no sizes or optimiser, so these are those of MUSE, which it follows.
             "paper": _AS_PUBLISHED
+            | MUSE_GAME
             | {
-                "align.steps": 156_250,
-                "align.batch": 32,
-                "align.hidden": 2048,
-                "align.discriminator_steps": 5,
-                "align.optimiser": "sgd",
-                "align.map_rate": 0.1,
-                "align.discriminator_rate": 0.1,
-                "align.orthogonality": 0.01,
-                "align.unit_inputs": True,
                 "align.cycle_loss": "norm",
                 "align.criterion_words": 25_000,
                 "correspond.whiten": "vocabulary",
@@ -208,6 +173,9 @@ METHODS = {
 
 
 def find_method(name: str) -> Method:
+    if name in BASELINES:
+        return import_module(f".baselines.{name.replace('-', '_')}", __package__).METHOD
     if name not in METHODS:
-        raise InputError(f"There is no method {name!r}; choose {' or '.join(METHODS)}.")
+        names = ", ".join([*METHODS, *BASELINES])
+        raise InputError(f"There is no method {name!r}; choose from {names}.")
     return METHODS[name]

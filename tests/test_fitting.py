@@ -7,8 +7,8 @@ from conftest import noise, precision, rotation
 import biospere_lib as bs
 from biospere_lib import fitting
 from biospere_lib.datasets.toy import toy_pair
-from biospere_lib.methods import Method
 from biospere_lib.stage import Draws
+from biospere_lib.task import Method
 
 SHORT = {"search.starts": 2}
 
@@ -92,7 +92,7 @@ def test_unrelated_spaces_raise_an_error_that_carries_the_attempt(toy, kind):
 
 
 def test_starts_that_agree_on_a_wrong_answer_are_not_believed():
-    """Gaussians of one steep spectrum: every start matches their axes, and no word has a partner."""
+    """Gaussians of one steep spectrum: every start matches their axes, and no word is paired."""
     scales = torch.arange(1.0, 13) ** -1
     x, y = (bs.Embeddings(map(str, range(1500)), noise(1500, 12, n) * scales) for n in (1, 2))
     with pytest.raises(bs.NotAlignedError):

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 from ..embeddings import Dictionary, Embeddings
 from ..errors import InputError
-from . import sources
+from . import corpora, sources
+from .downloads import offline
 from .toy import toy_pair
 
 DESCRIPTIONS = {
@@ -18,6 +20,8 @@ DESCRIPTIONS = {
     "mixed-en-fr": "English BERT against spaCy's French fastText vectors; a hard pair",
     "fasttext-xx-yy": "the paper's 200,000 Wikipedia words: en with es, de, fr, ru, fi, he or ro",
     "muse-xx-yy": "MUSE's training and test dictionaries, both ways (CC BY-NC 4.0)",
+    "tatoeba-xx-yy": "1,000 parallel sentences, for `retrieve`",
+    "multi30k-xx-yy": "image captions in en, de or fr, for `mt`; `fetch` splits them in halves",
 }
 
 
@@ -64,15 +68,30 @@ def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Data
     return Dataset(name, source.head(max_vocab), target.head(max_vocab), languages, gold)
 
 
-def fetch_dataset(name: str) -> None:
-    """Fill the cache with a data set and its default dictionaries, or with `muse-xx-yy`."""
+def is_at_hand(name: str) -> bool:
+    """Whether a data set loads without a download."""
+    try:
+        with offline():
+            load_dataset(name).gold()
+    except InputError:
+        return False
+    return True
+
+
+def fetch_dataset(name: str) -> list[Path]:
+    """Fill the cache with anything in `DESCRIPTIONS`. Returns files that commands take by path."""
     if codes := re.fullmatch(r"muse-([a-z]{2,3})-([a-z]{2,3})", name):
         for split, reverse in product(("train", "test"), (False, True)):
             _muse(codes[1], codes[2], split, split, reverse)
+    elif codes := re.fullmatch(r"tatoeba-([a-z]{2})-([a-z]{2})", name):
+        corpora.tatoeba(codes[1], codes[2])
+    elif codes := re.fullmatch(r"multi30k-(en|de|fr)-(en|de|fr)", name):
+        return corpora.multi30k_files(codes[1], codes[2])
     else:
         dataset = load_dataset(name)
         for reverse in (False, True):
             dataset.gold(reverse=reverse)
+    return []
 
 
 def _toy_gold(answers: Dictionary, split: str, reverse: bool) -> Dictionary:

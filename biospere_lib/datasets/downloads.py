@@ -3,6 +3,8 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from ..errors import InputError
@@ -11,12 +13,25 @@ from ..formats.cache import cache_folder, cached
 PATIENCE = 30
 """Seconds that a server may stay silent."""
 ATTEMPTS = 3
+_OFFLINE = ContextVar("offline", default=False)
+
+
+@contextmanager
+def offline() -> Iterator[None]:
+    """Within this block a file that would need a download is an `InputError`."""
+    token = _OFFLINE.set(True)
+    try:
+        yield
+    finally:
+        _OFFLINE.reset(token)
 
 
 def locate(name: str, address: str, make: Callable[[Path], object]) -> Path:
     """The file `name` of the data folder. If there is none, `make` writes it from `address`."""
     if found := local(name):
         return found
+    if _OFFLINE.get() and not (cache_folder() / name).exists():
+        raise InputError(f"{name} has not been downloaded.")
     try:
         return cached(name, make)
     except InputError as error:

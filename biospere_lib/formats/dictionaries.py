@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..embeddings import Dictionary
 from ..errors import InputError, InputWarning
-from .limits import LARGEST_DICTIONARY
+from .texts import read_lines
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?")
 ALTERNATIVES = re.compile(r"(?<=[^\W\d]) ?[,;|] ?(?=[^\W\d])")
@@ -48,9 +48,7 @@ def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Diction
     where a line could be read in two ways.
     """
     path = Path(path)
-    lines = [
-        (n, line) for n, line in enumerate(_text(path, encoding).split("\n"), 1) if line.strip()
-    ]
+    lines = [(n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
     separator = _separator([line for _, line in lines])
     rows = [(n, cells) for n, line in lines if any(cells := _cells(line, separator, path, n))]
     rows = _body(_without_row_numbers(rows), separator, path)
@@ -61,25 +59,6 @@ def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Diction
     ragged = separator is not None and len({len(cells) for _, cells in rows}) > 1
     pairs = [pair for row in rows for pair in _pairs(row, ragged, separator, path)]
     return Dictionary(list(dict.fromkeys(pairs)), path.name)
-
-
-def _text(path: Path, encoding: str) -> str:
-    try:
-        if path.stat().st_size > LARGEST_DICTIONARY:
-            raise InputError(f"{path} is larger than the limit of {LARGEST_DICTIONARY:,} bytes.")
-        text = path.read_text(encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise InputError(
-            f"{path} is not {encoding} text; save it as CSV in UTF-8, or name its encoding with "
-            "--encoding (Windows often uses cp1252 or utf-16)."
-        ) from error
-    except LookupError as error:
-        raise InputError(f"{encoding!r} is not a text encoding.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if "\0" in text:
-        raise InputError(f"{path} holds NUL bytes; if it is UTF-16, name that with --encoding.")
-    return text
 
 
 def _separator(lines: list[str]) -> str | None:

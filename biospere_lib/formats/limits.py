@@ -6,7 +6,7 @@ MOST_WORDS = 10_000_000
 MOST_DIMENSIONS = 16_384
 MOST_NUMBERS = 2_000_000_000
 LONGEST_LINE = 2**20
-LARGEST_DICTIONARY = 2**28
+LARGEST_TEXT = 2**28
 
 
 def check_shape(name: object, words: int, dimensions: int) -> None:

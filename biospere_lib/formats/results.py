@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
 from torch import Tensor
 
 from ..alignment import Alignment
@@ -17,7 +15,8 @@ from ..embeddings import Embeddings
 from ..errors import InputError
 from ..maps import Affine, Chain, Space
 from . import word2vec
-from .staging import finish_interrupted, staged
+from .bundles import opened_bundle, write_bundle
+from .staging import check_writable, finish_interrupted, staged
 
 FORMAT_VERSION = 1
 ALIGNMENT, REPORT, FAILED_REPORT = "alignment.safetensors", "report.json", "failed-report.json"
@@ -27,9 +26,7 @@ SIDES = ("source", "target")
 
 def check_destination(folder: Path, overwrite: bool, inputs: tuple[Path, ...] = ()) -> None:
     """Refuse a folder that cannot be written, or in which writing would lose something."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
-        raise InputError(f"Cannot write to {folder}: {existing} is not a writable folder.")
+    check_writable(folder)
     finish_interrupted(folder)
     present = [folder / name for name in RESULT_FILES if os.path.lexists(folder / name)]
     for path in present:
@@ -52,7 +49,7 @@ def save_alignment(
         raise InputError("This attempt was judged to have failed, so it is not saved as a result.")
     check_destination(folder, overwrite)
     with staged(folder) as draft:
-        _write_alignment(alignment, draft / ALIGNMENT)
+        write_alignment(alignment, draft / ALIGNMENT)
         for name in SIDES:
             unmapped = not getattr(alignment.space, name).steps
             word2vec.write_text(
@@ -63,8 +60,6 @@ def save_alignment(
                 words = "\t".join(word2vec.one_field((source, target), "\t\n\r"))
                 file.write(f"{words}\t{score:.4f}\t{confidence:.4f}\n")
         _write_report(alignment.report, draft / REPORT)
-        # safetensors leaves its file readable by the owner alone.
-        (draft / ALIGNMENT).chmod((draft / REPORT).stat().st_mode)
         check_destination(folder, overwrite)
 
 
@@ -88,7 +83,8 @@ def _write_report(report: dict[str, Any], path: Path) -> None:
     path.write_text(json.dumps({"format_version": FORMAT_VERSION} | report, indent=1) + "\n")
 
 
-def _write_alignment(alignment: Alignment, path: Path) -> None:
+def write_alignment(alignment: Alignment, path: Path) -> None:
+    """Write the one file that holds all of an alignment."""
     tensors: dict[str, Tensor] = {}
     facts: dict[str, Any] = {
         name: getattr(alignment, name) for name in ("seeds", "identical", "spelling", "report")
@@ -100,13 +96,7 @@ def _write_alignment(alignment: Alignment, path: Path) -> None:
         for number, step in enumerate(chain.steps):
             parts = {key: part for key, part in asdict(step).items() if part is not None}
             tensors |= {f"{name}.{number}.{key}": part for key, part in parts.items()}
-    # As a tensor, since the format's own metadata is limited in size.
-    tensors["facts"] = torch.frombuffer(bytearray(json.dumps(facts).encode()), dtype=torch.uint8)
-    stored = {name: tensor.cpu().contiguous().numpy() for name, tensor in tensors.items()}
-    try:
-        save_file(stored, path, {"format_version": str(FORMAT_VERSION)})
-    except SafetensorError as error:
-        raise OSError(str(error)) from error
+    write_bundle(path, tensors, facts, FORMAT_VERSION)
 
 
 def load_alignment(folder: str | os.PathLike, device: str | torch.device = "auto") -> Alignment:
@@ -119,24 +109,15 @@ def load_alignment(folder: str | os.PathLike, device: str | torch.device = "auto
             "its run failed" if _is_failure_report(folder / REPORT) else f"it has no {ALIGNMENT}"
         )
         raise InputError(f"{folder} holds no alignment: {cause}.")
-    try:
-        with safe_open(path, "pt", device=str(place)) as file:
-            version = int((file.metadata() or {})["format_version"])
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this release reads up to "
-                    f"{FORMAT_VERSION}; upgrade biospere."
-                )
-            return _read_alignment({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except InputError:
-        raise
-    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged, or is not an alignment: {error}.") from error
+    return read_alignment(path, place)
 
 
-def _read_alignment(tensors: dict[str, Tensor]) -> Alignment:
-    facts = json.loads(tensors["facts"].cpu().numpy().tobytes())
+def read_alignment(path: Path, device: torch.device) -> Alignment:
+    with opened_bundle(path, "an alignment", FORMAT_VERSION, device) as (tensors, facts):
+        return _assembled(tensors, facts)
 
+
+def _assembled(tensors: dict[str, Tensor], facts: dict[str, Any]) -> Alignment:
     def chain(name: str) -> Chain:
         steps = (f"{name}.{number}" for number in range(facts[name]["steps"]))
         return Chain(

@@ -12,7 +12,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ..errors import InputError
+
 DRAFT, READY, LOCK = ".biospere-draft", ".biospere-ready", ".biospere-lock"
+
+
+def check_writable(folder: Path) -> None:
+    existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write to {folder}: {existing} is not a writable folder.")
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import hashlib
 import io
 import os
 import struct
@@ -126,11 +125,9 @@ def _cleaned(loaded: Embeddings, name: str) -> Embeddings:
     zeros = int((loaded.extents() == 0).sum())
     if zeros:
         _tell(f"{name}: {zeros:,} vectors are zero and take no part in fitting or retrieval.")
-    checksum = hashlib.sha256("\n".join(loaded.words).encode(errors="surrogatepass"))
-    checksum.update(loaded.vectors.cpu().contiguous().numpy().data)
     loaded.origin = {
         "name": Path(name).name if os.path.isabs(name) else name,
-        "sha256": checksum.hexdigest(),
+        "sha256": loaded.checksum(),
         "repeated_words": repeated,
         "zero_vectors": zeros,
     }

@@ -11,9 +11,9 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .alignment import Translation
-    from .evaluation import Evaluation, Scores
-    from .stage import Progress
+    from ..alignment import Translation
+    from ..evaluation import Evaluation, Scores
+    from ..stage import Progress
 
 
 def printable(text: str) -> str:
@@ -74,21 +74,22 @@ def evaluation_json(result: Evaluation) -> str:
     return json.dumps(fields, indent=1)
 
 
-def evaluation_table(result: Evaluation) -> str:
-    def row(name: str, s: Scores) -> str:
+def score_table(rankings: dict[str, Scores]) -> str:
+    lines = [f"{'':<16}{'P@1':>5}{'95% interval':>16}{'P@5':>7}{'P@10':>7}{'MRR':>7}"]
+    for name, s in rankings.items():
         interval = f"{s.interval[0]:.1f} to {s.interval[1]:.1f}"
         rest = f"{s.precision_at_5:>7.1f}{s.precision_at_10:>7.1f}{s.mrr:>7.1f}"
-        return f"{name:<16}{s.precision_at_1:>5.1f}{interval:>16}{rest}"
+        lines.append(f"{name:<16}{s.precision_at_1:>5.1f}{interval:>16}{rest}")
+    return "\n".join(lines)
 
+
+def evaluation_table(result: Evaluation) -> str:
+    rankings = {"CSLS": result.csls, "cosine": result.cosine}
     lines = [
         f"{printable(result.dictionary)}: {result.words:,} words scored, "
         f"coverage {result.coverage:.1f}%",
-        f"{'':<16}{'P@1':>5}{'95% interval':>16}{'P@5':>7}{'P@10':>7}{'MRR':>7}",
-        row("CSLS", result.csls),
-        row("cosine", result.cosine),
+        score_table(rankings | ({"CSLS, not seeds": result.unseeded} if result.unseeded else {})),
     ]
-    if result.unseeded:
-        lines.append(row("CSLS, not seeds", result.unseeded))
     if result.seed_words:
         fate = "scored too" if result.seeds_scored else "left out"
         lines.append(f"{result.seed_words:,} seed words were {fate}.")

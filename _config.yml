@@ -1,0 +1,24 @@
+# `biospere book` executes the notebooks and then builds with these settings.
+title: BioSpere
+author: the BioSpere contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [_build, ".*", notebooks/downloads]
+execute:
+  execute_notebooks: "off"
+sphinx:
+  recursive_update: true
+  extra_extensions: [sphinx_exercise]
+  local_extensions:
+    offline_assets: book/_ext
+  config:
+    mathjax_path: tex-svg-full.js
+    myst_heading_anchors: 3
+    html_copy_source: false
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_context:
+      default_mode: light
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: false

@@ -1,0 +1,1 @@
+"""The subcommands. Heavy imports wait inside each, so that help is instant."""

@@ -1,0 +1,108 @@
+"""The commands under `biospere mt`."""
+
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+import biospere_lib as bs
+
+from . import options, terminal
+from .options import Changes, Device, Encoding, Overwrite, Preset, Reverse, Seed
+
+Text = Annotated[Path, Argument(help="Sentences of that language, one a line, raw or tokenised.")]
+Model = Annotated[Path, Argument(metavar="MODEL", help="A folder that `mt train` wrote.")]
+Beam = Annotated[int, Option(help="The width of the search; 1 is greedy.")]
+LINES_AT_ONCE = 5000
+
+
+def train(
+    source: Text,
+    target: Text,
+    alignment: Annotated[Path, Option(metavar="DIR", help="A folder that `align` wrote.")],
+    out: Annotated[Path, Option(metavar="MODEL", help="The folder for the translator.")],
+    system: Annotated[str, Option(help="artetxe or lample.")] = "lample",
+    minutes: Annotated[float | None, Option(help="Train this long, whatever the steps.")] = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    preset: Preset = "quick",
+    changes: Changes = None,
+    overwrite: Overwrite = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Learn to translate sentences from two unrelated texts. Run it again to resume.
+
+    Example: biospere mt train en.txt de.txt --alignment en-de --out model --minutes 10
+    """
+    from .. import translation
+    from ..formats.texts import read_lines
+
+    with terminal.progress_bars() as progress:
+        report = translation.train(
+            read_lines(source, encoding),
+            read_lines(target, encoding),
+            bs.load_alignment(alignment, device),
+            out,
+            system,
+            minutes,
+            seed,
+            device,
+            preset=preset,
+            settings=options.settings(changes),
+            overwrite=overwrite,
+            progress=progress,
+        ).report
+    kept = [entry for entry in report["history"] if entry["kept"]][-1]
+    echo(
+        f"Trained {report['steps']:,} steps in {report['seconds'] / 60:.1f} minutes. The model in "
+        f"{out} has a round-trip BLEU of {kept['round_trip']:.1f}."
+    )
+
+
+def translate(
+    model: Model,
+    reverse: Reverse = False,
+    beam: Beam = 4,
+    word_by_word: Annotated[bool, Option("--word-by-word", help="Use the baseline.")] = False,
+    device: Device = "auto",
+) -> None:
+    """Translate standard input, in UTF-8, to standard output, line for line.
+
+    Example: biospere mt translate model < english.txt > german.txt
+    """
+    from ..translation import load_translator
+
+    translator = load_translator(model, device)
+    while batch := list(islice(sys.stdin.buffer, 1 if sys.stdin.isatty() else LINES_AT_ONCE)):
+        lines = [line.decode("utf-8-sig", "replace") for line in batch]
+        if word_by_word:
+            found = translator.word_by_word(lines, reverse)
+        else:
+            found = translator.translate(lines, reverse, beam)
+        echo("".join(f"{terminal.printable(line)}\n" for line in found).encode(), nl=False)
+
+
+def evaluate(
+    model: Model,
+    queries: Annotated[Path, Argument(help="Sentences to translate.")],
+    references: Annotated[Path, Argument(help="Their translations, line for line.")],
+    reverse: Reverse = False,
+    beam: Beam = 4,
+    device: Device = "auto",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print the BLEU of the translator and of word-by-word translation.
+
+    Example: biospere mt evaluate model test.en test.de
+    """
+    from ..formats.texts import read_lines
+    from ..translation import bleu, load_translator
+
+    lines, gold = read_lines(queries, encoding), read_lines(references, encoding)
+    translator = load_translator(model, device)
+    echo(f"word by word\t{bleu(translator.word_by_word(lines, reverse), gold):.1f}")
+    echo(
+        f"{translator.report['system']}\t{bleu(translator.translate(lines, reverse, beam), gold):.1f}"
+    )

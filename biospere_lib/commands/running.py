@@ -1,0 +1,90 @@
+"""The commands that repeat experiments: run, book and sweep."""
+
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option, echo
+
+from ..errors import InputError
+from . import options, terminal
+from .options import Overwrite
+from .terminal import note
+
+# typer cannot declare a repeated option of two values, so the pairs are read from what is left.
+WITH_PARAMETERS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def run(
+    context: typer.Context,
+    notebook: Annotated[str, Argument(help="A chapter's number or name, or a file.")],
+    out: Annotated[Path | None, Option(help="The executed .ipynb. [default: _build/runs/]")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run one chapter through papermill. Each -p NAME VALUE changes a parameter.
+
+    Example: biospere run transform -p data toy -p outliers 0.3
+    """
+    with options.needs("book"):
+        from ..runner.execution import run_notebook
+        from ..runner.sources import find_notebook
+
+    source = find_notebook(notebook)
+    numbered = (Path("_build/runs", f"{source.stem}-{n}.ipynb") for n in count(1))
+    out = out or next(path for path in numbered if not path.exists())
+    run_notebook(source, _parameters(context.args), out, overwrite)
+    echo(out)
+
+
+def book(
+    context: typer.Context,
+    profile: Annotated[str, Option(help="quick, or paper for a GPU and the internet.")] = "quick",
+    out: Annotated[Path, Option(metavar="DIR", help="The site's folder.")] = Path("_build/html"),
+) -> None:
+    """Run every chapter and build the book. Each -p NAME VALUE goes to all that take it.
+
+    Example: biospere book --out site
+    """
+    with options.needs("book"):
+        from ..runner.book import build_book
+
+    with terminal.progress_bars() as progress:
+        front = build_book(out, profile, _parameters(context.args), progress)
+    echo(f"Open {front.resolve().as_uri()}")
+
+
+def _parameters(words: list[str]) -> dict[str, str]:
+    if len(words) % 3 or set(words[::3]) - {"-p", "--parameter"}:
+        raise InputError(f"Parameters are given as -p NAME VALUE, and not as {' '.join(words)!r}.")
+    return dict(zip(words[1::3], words[2::3], strict=True))
+
+
+def sweep(
+    grid: Annotated[str, Argument(help="A YAML file, or table1 to table4, or methods.")],
+    out: Annotated[Path | None, Option(help="The results. [default: _build/sweeps/GRID]")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Local workers. [default: GPUs or cores]")
+    ] = None,
+) -> None:
+    """Fit and score every cell of a grid, on Dask. Run it again to resume.
+
+    Exits with 1 if a cell raised an error, once the others are done.
+
+    Example: biospere sweep table3
+    """
+    with options.needs("sweep"):
+        from ..sweep import cluster, summary
+        from ..sweep.grid import find_grid, read_grid
+
+    path = find_grid(grid)
+    out = out or Path("_build/sweeps", path.stem)
+    with terminal.progress_bars() as progress:
+        rows = cluster.sweep(read_grid(path), out, scheduler, workers, progress)
+    echo(summary.markdown_table(rows))
+    errors = [row for row in rows if "error" in row]
+    for row in errors[:5]:
+        note(f"{row['method']} on {row['data']}: {row['error']}")
+    note(f"{len(rows)} cells, {len(errors)} with an error. The results are in {out}.")
+    raise typer.Exit(bool(errors))

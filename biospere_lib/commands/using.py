@@ -1,0 +1,111 @@
+"""The commands that use a result: translate, evaluate and retrieve."""
+
+import json
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option, echo
+
+import biospere_lib as bs
+
+from ..errors import InputError
+from . import terminal
+from .options import (
+    BAD_INPUT,
+    Device,
+    Encoding,
+    Json,
+    Result,
+    Reverse,
+)
+from .terminal import note
+
+
+def translate(
+    folder: Result,
+    words: Annotated[list[str] | None, Argument(help="Or one a line on standard input.")] = None,
+    k: Annotated[int, Option("-k", help="Translations of each word.")] = 5,
+    reverse: Reverse = False,
+    as_json: Json = False,
+    device: Device = "auto",
+) -> None:
+    """Print each word's translations: word, translation, score and confidence.
+
+    An unknown word is reported, the others are still translated, and the exit status is 2.
+
+    Example: biospere translate en-de dog house -k 3
+    """
+    if not words and sys.stdin.isatty():
+        raise InputError("Name some words, or pipe them in, one a line.")
+    alignment = bs.load_alignment(folder, device)
+    if not words or words == ["-"]:
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "backslashreplace")
+        words = [word for line in re.split("[\r\n]", text) if (word := line.strip(" \t"))]
+    source, _ = alignment.sides(reverse)
+    known = [word for word in words if source.find(word) is not None]
+    found = alignment.translate(dict.fromkeys(known), k, reverse)
+    if as_json:
+        echo(json.dumps({w: [one._asdict() for one in found[w]] for w in found}, indent=1))
+    elif known:
+        echo("\n".join(terminal.translation_lines(word, found[word]) for word in known))
+    unknown = [word for word in dict.fromkeys(words) if word not in found]
+    for word in unknown[:10]:
+        try:
+            alignment.translate(word, reverse=reverse)
+        except InputError as error:
+            note(error)
+    if len(unknown) > 10:
+        note(f"{len(unknown) - 10:,} more words are unknown.")
+    if unknown:
+        raise typer.Exit(BAD_INPUT)
+
+
+def evaluate(
+    folder: Result,
+    gold: Annotated[Path, Argument(help="A dictionary whose first column holds the queries.")],
+    reverse: Reverse = False,
+    as_json: Json = False,
+    device: Device = "auto",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Score an alignment against a dictionary, by MUSE's protocol.
+
+    Example: biospere evaluate en-de en-de.5000-6500.txt
+    """
+    dictionary = bs.load_dictionary(gold, encoding)
+    result = bs.evaluate(bs.load_alignment(folder, device), dictionary, reverse)
+    echo(terminal.evaluation_json(result) if as_json else terminal.evaluation_table(result))
+
+
+def retrieve(
+    folder: Result,
+    source: Annotated[
+        str, Argument(help="Sentences, one a line; or a name such as tatoeba-en-de.")
+    ],
+    target: Annotated[Path | None, Argument(help="Their translations, line for line.")] = None,
+    reverse: Reverse = False,
+    as_json: Json = False,
+    device: Device = "auto",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Score how often a sentence finds its translation among all the others.
+
+    Example: biospere retrieve en-de tatoeba-en-de
+    """
+    from ..datasets.corpora import tatoeba
+    from ..formats.texts import read_lines
+
+    if target:
+        texts = read_lines(Path(source), encoding), read_lines(target, encoding)
+    elif codes := re.fullmatch(r"tatoeba-(\w+)-(\w+)", source):
+        texts = tatoeba(codes[1], codes[2])
+    else:
+        raise InputError("Name two parallel files, or a pair such as tatoeba-en-de.")
+    result = bs.retrieve_sentences(bs.load_alignment(folder, device), *texts, reverse)
+    heading = f"{result.sentences:,} sentences, token coverage {result.token_coverage:.1f}%"
+    table = terminal.score_table({"CSLS": result.csls, "cosine": result.cosine})
+    echo(json.dumps(asdict(result), indent=1) if as_json else f"{heading}\n{table}")

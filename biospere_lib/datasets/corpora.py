@@ -1,0 +1,72 @@
+"""Sentences: Tatoeba's for retrieval, and Multi30k's captions for translation."""
+
+from pathlib import Path
+
+from ..errors import InputError
+from ..formats.cache import cached
+from ..formats.texts import read_lines
+from .downloads import fetch
+
+TATOEBA_URL = (
+    "https://raw.githubusercontent.com/facebookresearch/LASER/"
+    "74bc6ae7ffb7cba670fe0f428d0ede9f666fb821/data/tatoeba/v1"
+)
+TATOEBA_CODES = {
+    "de": "deu",
+    "es": "spa",
+    "fr": "fra",
+    "ru": "rus",
+    "fi": "fin",
+    "he": "heb",
+    "ro": "ron",
+}
+MULTI30K_URL = (
+    "https://raw.githubusercontent.com/multi30k/dataset/"
+    "a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/tok"
+)
+MULTI30K_SPLITS = {"train": "train", "val": "val", "test": "test_2016_flickr"}
+
+
+def tatoeba(source: str, target: str) -> tuple[list[str], list[str]]:
+    """1,000 parallel sentences of English and another language, in the order that is asked for."""
+    other = TATOEBA_CODES.get(target if source == "en" else source if target == "en" else "")
+    if other is None:
+        raise InputError(f"Tatoeba pairs en with one of {', '.join(TATOEBA_CODES)}.")
+    files = (f"tatoeba.{other}-eng.{'eng' if code == 'en' else other}" for code in (source, target))
+    first, second = (
+        read_lines(fetch(f"tatoeba/{file}", f"{TATOEBA_URL}/{file}")) for file in files
+    )
+    return first, second
+
+
+def multi30k(language: str, split: str) -> list[str]:
+    """The captions in en, de or fr: "train", "val", or the "test" set of 2016."""
+    file = f"{MULTI30K_SPLITS[split]}.lc.norm.tok.{language}"
+    return read_lines(fetch(f"multi30k/{file}", f"{MULTI30K_URL}/{file}"))
+
+
+def disjoint_halves(source: list[str], target: list[str]) -> tuple[list[str], list[str]]:
+    """Half of each side of a parallel text, such that no sentence is kept with its translation."""
+    ours = source[::2]
+    # A caption may occur twice, so it is not enough to take the other lines.
+    taken = set(ours)
+    translations = {b for a, b in zip(source, target, strict=True) if a in taken}
+    theirs = [line for line in target[1::2] if line not in translations]
+    kept = set(theirs)
+    assert not any(a in taken and b in kept for a, b in zip(source, target, strict=True))
+    return ours, theirs
+
+
+def multi30k_files(source: str, target: str) -> list[Path]:
+    """Cached files of the two disjoint training halves, and then of the two test sets."""
+    halves = disjoint_halves(multi30k(source, "train"), multi30k(target, "train"))
+    texts = {f"half.{code}": half for code, half in zip((source, target), halves)}
+    texts |= {f"test.{code}": multi30k(code, "test") for code in (source, target)}
+
+    def file(name: str) -> Path:
+        text = "".join(f"{line}\n" for line in texts[name])
+        return cached(
+            f"multi30k/{source}-{target}/{name}", lambda out: out.write_text(text, "utf-8")
+        )
+
+    return list(map(file, texts))

@@ -1,0 +1,46 @@
+"""Results that are not computed twice: cached by their inputs, or recorded with the book."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..datasets import is_at_hand
+from ..formats.cache import cached
+from ..runner.sources import book_root
+
+
+@cache
+def _code_digest() -> str:
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def cached_work(key: object, suffix: str, write: Callable[[Path], object]) -> Path:
+    """The file that `write` makes for `key`. Any change to the library makes it afresh."""
+    digest = hashlib.sha256(json.dumps([key, _code_digest()], sort_keys=True).encode())
+    return cached(f"work/{digest.hexdigest()[:32]}{suffix}", write)
+
+
+def cached_json(key: object, compute: Callable[[], Any]) -> Any:
+    path = cached_work(key, ".json", lambda out: out.write_text(json.dumps(compute())))
+    return json.loads(path.read_text())
+
+
+def recorded(name: str) -> dict[str, Any]:
+    """A file of book/results: its `rows`, its `machine`, and the `command` that repeats it."""
+    return json.loads((book_root() / "book/results" / f"{name}.json").read_text("utf-8"))
+
+
+def recorded_or_live(study: Callable[..., Any], device: str, **arguments: Any) -> dict[str, Any]:
+    """Run a study. Its record stands in only for the same arguments, when the data is absent."""
+    from .example import load_example
+
+    data, record = arguments["data"], recorded(study.__name__)
+    if arguments == record["arguments"] and not is_at_hand(data):
+        return record
+    example = load_example(arguments.pop("data"), device)
+    key = [study.__name__, example.key, arguments]
+    return {"rows": cached_json(key, lambda: list(study(example, **arguments)))}

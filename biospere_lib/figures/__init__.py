@@ -1,0 +1,18 @@
+"""The book's figures, tables and sentences. Whatever a word holds, it is shown as text."""
+
+from .charts import Points, bars, heatmaps, lines, movie, panels, scatter, strips
+from .prose import say, say_recorded, table
+
+__all__ = [
+    "Points",
+    "bars",
+    "heatmaps",
+    "lines",
+    "movie",
+    "panels",
+    "say",
+    "say_recorded",
+    "scatter",
+    "strips",
+    "table",
+]

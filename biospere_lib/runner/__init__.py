@@ -1,0 +1,1 @@
+"""Run the notebooks through papermill, and build the book from them."""

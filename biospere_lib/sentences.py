@@ -1,0 +1,87 @@
+"""Sentence retrieval: find each sentence's translation among all those of the other language."""
+
+import html
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from .alignment import Alignment
+from .embeddings import Embeddings, fold
+from .errors import InputError
+from .evaluation import DEPTH, Scores, first_hit
+from .linalg import unit
+from .retrieval import Retrieval, Retriever
+
+# Python's \w leaves out combining marks, which are part of a word in many scripts.
+_LETTER = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff]"
+TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{_LETTER}+(?:-{_LETTER}+)*|'(?:s|t|re|ve|ll|d|m)\b|\S")
+
+
+def tokenise(line: str) -> list[str]:
+    """Lower-cased words and marks. Raw text and Moses' tokenised, escaped text come out alike."""
+    line = re.sub(
+        r"&(amp|apos|quot|lt|gt|#\d{1,5});", lambda entity: html.unescape(entity[0]), line
+    )
+    return TOKEN.findall(fold(line).replace("’", "'"))
+
+
+@dataclass(frozen=True)
+class SentenceScores:
+    sentences: int
+    token_coverage: float
+    """The percentage of the queries' tokens that have a vector."""
+    csls: Scores
+    cosine: Scores
+
+
+def sentence_vectors(sentences: Sequence[Sequence[str]], words: Embeddings) -> Tensor:
+    """The idf-weighted mean of each sentence's distinct known words, or zero if it has none."""
+    bags = [sorted({row for w in one if (row := words.find(w)) is not None}) for one in sentences]
+    rows = [row for bag in bags for row in bag]
+    idf = {row: max(1, math.log10(len(bags) / count)) for row, count in Counter(rows).items()}
+    new = words.vectors.new_tensor
+    sizes = new([len(bag) for bag in bags], dtype=torch.long)
+    sums = torch.nn.functional.embedding_bag(
+        new(rows, dtype=torch.long),
+        words.vectors,
+        sizes.cumsum(0) - sizes,
+        mode="sum",
+        per_sample_weights=new([idf[row] for row in rows]),
+    )
+    return unit(sums)
+
+
+def retrieve_sentences(
+    alignment: Alignment, source: Sequence[str], target: Sequence[str], reverse: bool = False
+) -> SentenceScores:
+    """Score parallel sentences, where line i of `source` translates line i of `target`.
+
+    With `reverse` the target's lines are the queries. Pairs with a blank side are left out.
+    """
+    if len(source) != len(target):
+        raise InputError(f"The texts are not parallel: {len(source):,} and {len(target):,} lines.")
+    lines = zip(target, source) if reverse else zip(source, target)
+    pairs = [pair for a, b in lines if all(pair := (tokenise(a), tokenise(b)))]
+    sides = alignment.sides(reverse)
+    known = [sides[0].find(word) is not None for query, _ in pairs for word in query]
+    if not any(known):
+        raise InputError("No word of the queries has a vector; check the order of the two texts.")
+    queries, keys = (sentence_vectors(texts, side) for texts, side in zip(zip(*pairs), sides))
+    retriever, usable = Retriever.both_ways(queries, keys)[0], queries.any(1).tolist()
+
+    def scores(retrieval: Retrieval) -> Scores:
+        found = retriever.search(list(range(len(pairs))), DEPTH, retrieval).rows.tolist()
+        # A key that repeats the right sentence is right too.
+        hits = (
+            (usable[i] and pairs[j][1] == pairs[i][1] for j in row) for i, row in enumerate(found)
+        )
+        return Scores.of([first_hit(row) for row in hits])
+
+    return SentenceScores(
+        len(pairs), 100 * sum(known) / len(known), scores("csls"), scores("cosine")
+    )

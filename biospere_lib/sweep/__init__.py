@@ -1,0 +1,1 @@
+"""Run a grid of fits on a Dask cluster, and keep every finished cell."""

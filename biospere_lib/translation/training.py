@@ -1,0 +1,185 @@
+"""The training run: its checks, its iterations, its choice of a model, and resuming."""
+
+import hashlib
+import json
+import math
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..alignment import Alignment
+from ..devices import resolve_device
+from ..errors import InputError
+from ..formats.staging import check_writable
+from ..sentences import tokenise
+from ..stage import Progress, configure, silent
+from . import storage
+from .learner import POOL, Learner
+from .lexicon import Lexicon, build_lexicon
+from .settings import STAGES, SYSTEMS, TrainSettings
+from .translator import Translator, bleu
+
+FEWEST_SENTENCES = 100
+HELD_OUT = 300
+SECONDS_BETWEEN_SAVES = 60
+Watcher = Callable[[Translator], dict[str, Any]]
+
+
+def train(
+    source: Sequence[str],
+    target: Sequence[str],
+    alignment: Alignment,
+    out: str | os.PathLike,
+    system: str = "lample",
+    minutes: float | None = None,
+    seed: int = 0,
+    device: str | torch.device = "auto",
+    *,
+    preset: str = "quick",
+    settings: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    watch: Watcher | None = None,
+) -> Translator:
+    """Learn to translate between two lists of sentences that are not translations of each other.
+
+    The run lasts `minutes`, or else `train.steps`. If `out` holds the same run unfinished, it goes
+    on from there. What `watch` returns after each iteration is noted, and never steers the run.
+    """
+    folder, place = Path(out), resolve_device(device)
+    stages = _configured(system, preset, settings or {}, minutes)
+    shape, schedule = stages["network"], stages["train"]
+    texts = [
+        _sentences(lines, name, schedule.longest)
+        for name, lines in (("source", source), ("target", target))
+    ]
+    inputs = json.dumps([texts, alignment.source.checksum(), alignment.target.checksum()])
+    asked: dict[str, Any] = {"system": system, "seed": seed, "minutes": minutes}
+    asked["settings"] = {name: one.model_dump() for name, one in stages.items()}
+    asked["inputs"] = hashlib.sha256(inputs.encode()).hexdigest()
+    earlier = _earlier_run(folder, asked, overwrite)
+    lexicon = build_lexicon(
+        alignment, texts[0], texts[1], schedule.words, shape.width, shape.aligned
+    )
+    # Every so many sentences are kept out of training, to score the round trip.
+    strides = [max(10, len(text) // HELD_OUT) for text in texts]
+    held_out = [[" ".join(one) for one in text[::stride]] for text, stride in zip(texts, strides)]
+    encoded = [
+        [side.encode(one) for n, one in enumerate(text) if n % stride]
+        for side, text, stride in zip(lexicon.sides, texts, strides)
+    ]
+    with torch.random.fork_rng([place] if place.type == "cuda" else []), torch.enable_grad():
+        torch.manual_seed(seed % 2**63)
+        learner = Learner(lexicon, encoded, shape, schedule, place)
+        if earlier:
+            storage.restore(folder, learner)
+        report = earlier or asked | {"steps": 0, "seconds": 0.0, "history": []}
+        _Run(folder, lexicon, learner, report, held_out, progress, watch).finish()
+    kept = storage.load_translator(folder, place)
+    return Translator(kept.lexicon, kept.network, report)
+
+
+def _configured(system: str, preset: str, changes: Mapping[str, Any], minutes: float | None) -> Any:
+    if system not in SYSTEMS:
+        raise InputError(f"There is no system {system!r}; choose {' or '.join(SYSTEMS)}.")
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise InputError(f"--minutes must be more than 0, not {minutes}.")
+    stages: Any = configure(STAGES, SYSTEMS[system], preset, changes)
+    if not stages["train"].denoising and stages["train"].back_translation == "none":
+        raise InputError("With neither denoising nor back-translation there is nothing to learn.")
+    return stages
+
+
+def _sentences(lines: Sequence[str], name: str, longest: int) -> list[list[str]]:
+    usable = [tokens for tokens in map(tokenise, lines) if 0 < len(tokens) <= longest]
+    if len(usable) < FEWEST_SENTENCES:
+        raise InputError(
+            f"The {name} text has {len(usable)} lines of 1 to {longest} tokens, and training needs "
+            f"at least {FEWEST_SENTENCES}, with one sentence on each."
+        )
+    return usable
+
+
+def _earlier_run(folder: Path, asked: dict[str, Any], overwrite: bool) -> dict[str, Any] | None:
+    check_writable(folder)
+    report = None if overwrite else storage.saved_report(folder)
+    differing = [name for name, value in asked.items() if report and report.get(name) != value]
+    if differing or (not report and not overwrite and (folder / storage.MODEL).exists()):
+        what = f"a run with other {' and '.join(differing)}" if differing else "a translator"
+        raise InputError(f"{folder} holds {what}; use another --out, or --overwrite.")
+    return report
+
+
+class _Run:
+    def __init__(
+        self,
+        folder: Path,
+        lexicon: Lexicon,
+        learner: Learner,
+        report: dict[str, Any],
+        held_out: list[list[str]],
+        progress: Progress,
+        watch: Watcher | None,
+    ) -> None:
+        self.folder, self.learner, self.report = folder, learner, report
+        self.held_out, self.progress, self.watch = held_out, progress, watch
+        self.translator = Translator(lexicon, learner.network)
+        self.settings: TrainSettings = learner.settings
+        self.saved = time.monotonic()
+        self.began = self.saved - report["seconds"]
+
+    @property
+    def done(self) -> float:
+        """The share of the budget that is spent."""
+        if self.report["minutes"]:
+            return (time.monotonic() - self.began) / 60 / self.report["minutes"]
+        return self.report["steps"] / self.settings.steps
+
+    def finish(self) -> None:
+        settings, history = self.settings, self.report["history"]
+        while (iteration := len(history) + 1) <= settings.iterations:
+            own_words = iteration > settings.word_by_word
+            live, losses = own_words and settings.back_translation == "live", []
+            while self.done < iteration / settings.iterations or not self.report["steps"]:
+                for _ in range(POOL):
+                    step, seed = self.report["steps"], self.report["seed"]
+                    losses.append(self.learner.step(step, min(self.done, 1), live, seed))
+                    self.report["steps"] += 1
+                self.progress("Training", min(100, int(100 * self.done)), 100)
+                if time.monotonic() - self.saved > SECONDS_BETWEEN_SAVES:
+                    self._save(keep=not history)
+            self._end_iteration(iteration, losses)
+
+    def _end_iteration(self, iteration: int, losses: list[float]) -> None:
+        settings, history = self.settings, self.report["history"]
+        trained = not history or history[-1]["steps"] < self.report["steps"]
+        entry = self._scores(losses) if trained else history[-1]
+        keep = not settings.select or all(entry["round_trip"] >= e["round_trip"] for e in history)
+        history.append(entry | {"iteration": iteration, "kept": keep})
+        more = settings.word_by_word <= iteration < settings.iterations and self.done < 1
+        if trained and more and settings.back_translation == "previous":
+            self.learner.retranslate()
+        self._save(keep)
+
+    def _scores(self, losses: list[float]) -> dict[str, Any]:
+        """The round trip's BLEU against the sentences that it began from needs no references."""
+        translate = self.translator.translate
+        trips = [
+            bleu(translate(translate(lines, reverse, 1), not reverse, 1), lines)
+            for reverse, lines in zip((False, True), self.held_out)
+        ]
+        entry = {"steps": self.report["steps"], "round_trip": round(sum(trips) / 2, 2)}
+        entry["loss"] = round(sum(losses) / len(losses), 3) if losses else None
+        paused = time.monotonic()
+        entry |= self.watch(self.translator) if self.watch else {}
+        self.began += time.monotonic() - paused
+        return entry
+
+    def _save(self, keep: bool) -> None:
+        self.saved = time.monotonic()
+        self.report["seconds"] = round(self.saved - self.began, 1)
+        storage.save(self.folder, self.translator.lexicon, self.learner, self.report, keep)

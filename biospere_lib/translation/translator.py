@@ -1,0 +1,78 @@
+"""A trained translator: lines in, as many lines out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from ..sentences import tokenise
+from .decoding import decode_all
+from .lexicon import UNKNOWN, Lexicon
+from .network import Network
+
+LONGEST_PIECE = 50
+WIDEST_BEAM = 100
+
+
+@dataclass(frozen=True)
+class Translator:
+    lexicon: Lexicon
+    network: Network
+    report: dict[str, Any] = field(default_factory=dict)
+
+    def translate(self, lines: Iterable[str], reverse: bool = False, beam: int = 4) -> list[str]:
+        """Lower-cased, tokenised translations. A `beam` of 1 is greedy.
+
+        A long line is translated in pieces, and one with no known word is copied.
+        """
+        if not 1 <= beam <= WIDEST_BEAM:
+            raise InputError(f"The beam must be between 1 and {WIDEST_BEAM}, not {beam}.")
+        own, other = self.lexicon.sides[reverse], self.lexicon.sides[not reverse]
+        split = [_pieces(tokenise(line)) for line in _each(lines)]
+        known = [
+            p for pieces in split for p in pieces if any(t in own.rows and t.isalpha() for t in p)
+        ]
+        found = decode_all(self.network, list(map(own.encode, known)), int(not reverse), beam)
+        outputs = {}
+        for piece, (words, attended) in zip(known, found, strict=True):
+            # Where it knows no word to say, it says that of the token that it was looking at.
+            literal = [*self.lexicon.word_by_word(piece, reverse), ""]
+            said = (
+                literal[at] if w == UNKNOWN else other.words[w] for w, at in zip(words, attended)
+            )
+            outputs[piece] = tuple(filter(None, said))
+        return [" ".join(t for p in pieces for t in outputs.get(p, p)) for pieces in split]
+
+    def word_by_word(self, lines: Iterable[str], reverse: bool = False) -> list[str]:
+        """The baseline, with the same vocabulary."""
+        return [
+            " ".join(self.lexicon.word_by_word(tokenise(line), reverse)) for line in _each(lines)
+        ]
+
+
+def _each(lines: Iterable[str]) -> Iterable[str]:
+    return [lines] if isinstance(lines, str) else lines
+
+
+def _pieces(tokens: list[str]) -> list[tuple[str, ...]]:
+    """Cut after each sentence, and wherever a piece grows too long."""
+    pieces: list[list[str]] = []
+    for token in tokens:
+        ended = pieces and len(pieces[-1]) > 3 and pieces[-1][-1] in ".!?" and token.isalpha()
+        if not pieces or ended or len(pieces[-1]) == LONGEST_PIECE:
+            pieces.append([])
+        pieces[-1].append(token)
+    return list(map(tuple, pieces))
+
+
+def bleu(translations: Sequence[str], references: Sequence[str]) -> float:
+    """sacrebleu's corpus BLEU, on lower-cased text as `tokenise` splits it."""
+    from sacrebleu import BLEU
+
+    if len(translations) != len(references):
+        counts = f"{len(translations):,} and {len(references):,} lines"
+        raise InputError(f"The texts are not parallel: {counts}.")
+    ours, theirs = (
+        [" ".join(tokenise(line)) for line in lines] for lines in (translations, references)
+    )
+    return BLEU(tokenize="none", force=True).corpus_score(ours, [theirs]).score

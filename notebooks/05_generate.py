@@ -1,0 +1,184 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Generate: round after round
+#
+# A better map induces a better dictionary, which fits a better map. Generate (sections 2.4 and
+# 2.5 of the paper) closes that loop over [Correspond](03_correspond.ipynb) and
+# [Transform](04_transform.ipynb). How far can it climb, and how does it know when to stop?
+
+# %% tags=["parameters"]
+data = "bert-en-de"
+seed = 0
+device = "auto"
+first_pairs = 300  # the size of the dictionary that it starts from
+rounds = 10
+words = 6000  # most frequent words that may be paired
+
+# %%
+from itertools import pairwise
+
+from biospere_lib import evaluate
+from biospere_lib.correspond import CorrespondSettings, correspond, induce
+from biospere_lib.experiments import load_example
+from biospere_lib.figures import lines, panels, say, table
+from biospere_lib.generate import GenerateSettings, generate, has_fallen
+from biospere_lib.stage import Draws
+from biospere_lib.transform import TransformSettings, transform
+
+example = load_example(data, device)
+x, y, draws = example.x, example.y, Draws(seed, example.x.device)
+corresponding = CorrespondSettings(words=words)
+transforming = TransformSettings(words=words, kind="similarity")
+
+# %% [markdown]
+# ## One round
+#
+# To leave room for a climb we begin with a poor dictionary: a few pairs from the unsupervised
+# start of [chapter 8](08_beyond.ipynb).
+#
+# A round re-weights the *original* vectors with the current dictionary, which gives $X_C$ and
+# $Y_C$. CPD moves each onto the other, which gives $X_T$ and $Y_T$. The next dictionary is the
+# mutual best pairs under
+#
+# $$\sigma = \operatorname{CSLS}(X_T, Y_C) + \operatorname{CSLS}(X_C, Y_T).$$
+
+
+# %%
+def one_round(pairs):
+    x_c, y_c = correspond(x, y, pairs).space(x[:words], y[:words])
+    return induce(x_c, y_c, transform(x_c, y_c, transforming).views, words)
+
+
+rough = example.rough_pairs(seed)
+start = rough[draws.permutation(len(rough))[:first_pairs]]
+first = one_round(start)
+
+# %% [markdown]
+# Only the dictionary passes from round to round, so errors in the maps cannot pile up.
+#
+# ## The loop
+#
+# Each round is scored by the criterion $c$ of [chapter 2](02_align.ipynb), the mean cosine of
+# each word to its translation. The paper stops when that has fallen twice running:
+#
+# $$c_t < c_{t-1} < c_{t-2}$$
+
+
+# %%
+def should_stop(c):
+    return len(c) > 2 and c[-1] < c[-2] < c[-3]
+
+
+def loop(pairs, limit=rounds, moving=transforming):
+    return generate(x, y, pairs, GenerateSettings(rounds=limit), corresponding, moving)
+
+
+result = loop(start)
+criteria = [one.criterion for one in result.history]
+assert abs(first.criterion - criteria[0]) < 1e-3
+assert should_stop(criteria) == has_fallen(criteria, 2)
+
+# %%
+answers = [evaluate(example.through(one.space), example.gold) for one in result.history]
+scores = [one.csls.precision_at_1 for one in answers]
+panels(
+    range(1, len(scores) + 1),
+    {
+        "Criterion": {"criterion": criteria},
+        "Right (%)": {"precision at 1": scores},
+        "Pairs": {"induced pairs": [len(one.pairs) for one in result.history]},
+    },
+    "Round",
+)
+
+# %% tags=["hide-input"]
+kept = criteria.index(result.best.criterion)
+say(
+    f"The first dictionary had {len(start)} pairs, about {example.share_right(rough):.0f}% of "
+    f"them right. Round 1 translates {scores[0]:.0f}% of “{example.gold.name}” correctly (our "
+    f"score). The loop ran {len(scores)} rounds and was stopped by its {result.stopped_by}. It "
+    f"keeps the round with the best criterion, number {kept + 1}, which gets "
+    f"{scores[kept]:.1f}%. The best of any round is {max(scores):.1f}%."
+)
+
+# %% [markdown]
+# The criterion often creeps upwards for ever, since each round fits the very pairs that it is
+# scored on. So the library also caps the rounds, and stops when the dictionary no longer changes.
+#
+# ## Words gained and lost
+#
+# The net gain hides traffic in both directions.
+
+# %%
+right = [{one.word for one in scored.answers if one.rank == 1} for scored in answers]
+changes = {
+    "gained": [len(now - before) for before, now in pairwise(right)],
+    "lost": [len(before - now) for before, now in pairwise(right)],
+}
+lines(range(2, len(right) + 1), changes, "Round", "Words")
+
+# %%
+moves = list(zip(answers[0].answers, answers[kept].answers))
+gained = [
+    ("gained", a.word, a.translation, b.translation) for a, b in moves if a.rank > b.rank == 1
+]
+lost = [("lost", a.word, a.translation, b.translation) for a, b in moves if b.rank > a.rank == 1]
+table(["", "Word", "Round 1", f"Round {kept + 1}"], gained[:7] + lost[:5])
+
+# %% [markdown]
+# Read the lost words before mourning them: the new answer may be a synonym or another form of the
+# same word, which the gold dictionary happens to lack.
+#
+# ## Summary
+#
+# Self-learning turns a small, noisy dictionary into a large, good one in a few rounds, and the
+# criterion picks a round without gold data. It can only amplify what the start contained, as the
+# first exercise shows. [The next chapter](06_evaluation.ipynb) looks harder at the scores that we
+# have been quoting.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# Start from pairs that are all wrong. Does the criterion still rise?
+
+# %% tags=["solution"]
+wrong = start.clone()
+wrong[:, 1] = draws.permutation(min(words, len(y)))[: len(wrong)]
+astray = loop(wrong, 3)
+table(
+    ["Round", "Criterion", "Right (%)"],
+    [
+        (n, f"{one.criterion:.3f}", example.score(one.space))
+        for n, one in enumerate(astray.history, 1)
+    ],
+)
+say("The loop improves its fit to whatever it is given. A rising criterion is no proof of success.")
+
+# %% [markdown] tags=["exercise"]
+# How much of the climb is owed to Transform? Run the loop without it.
+
+# %% tags=["solution"]
+alone = loop(start, moving=TransformSettings(steps=0))
+say(
+    f"Correspond alone reaches {example.score(alone.best.space):.1f}%, against "
+    f"{scores[kept]:.1f}% with Transform."
+)
+
+# %% [markdown] tags=["exercise"]
+# A run's criteria are 0.50, 0.55, 0.54, 0.56, 0.55, 0.53 and 0.60. After which round does the
+# paper's rule stop, and which round is kept?
+
+# %% tags=["solution"]
+c = [0.50, 0.55, 0.54, 0.56, 0.55, 0.53, 0.60]
+stop = next(t for t in range(1, len(c) + 1) if should_stop(c[:t]))
+say(
+    f"It stops after round {stop} and keeps round {c.index(max(c[:stop])) + 1}. One dip is "
+    "forgiven; the later peak is never seen."
+)

@@ -1,0 +1,161 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Ablation: which parts matter?
+#
+# The paper's Table 4 adds its stages one at a time, and then spoils the first on purpose. We
+# repeat it with several seeds, on a pair where the CycleGAN converges. Then we measure the places
+# where the paper [can be read in two ways](../book/unclear.md). This chapter draws on chapters 2
+# to 6.
+
+# %% tags=["parameters"]
+data = "word2vec-es-en"
+seeds = [0, 1, 2]
+steps = 0  # 0 leaves it to the preset
+preset = "quick"
+device = "auto"
+
+# %%
+from statistics import mean
+
+from biospere_lib.evaluation import wilson_interval
+from biospere_lib.experiments import cyclegan, recorded_or_live
+from biospere_lib.figures import bars, say, say_recorded, strips, table
+
+study = recorded_or_live(
+    cyclegan.ablation, device, data=data, seeds=seeds, steps=steps, preset=preset
+)
+rows = study["rows"]
+say_recorded(study)
+
+# %% [markdown]
+# ## The rows of Table 4
+#
+# | Row | What runs |
+# | --- | --- |
+# | MUSE GAN | The same game with no cycle loss, so that each map plays alone |
+# | CycleGAN | Align, at the checkpoint that the criterion picks |
+# | + Procrustes | Five rounds of induction and rotation. The paper discusses this row but omits it |
+# | + Sym-Wh. | Generate with Correspond alone |
+# | BioSpere | Generate with Correspond and Transform |
+# | Bad-GAN | A poor checkpoint: we take the one whose criterion is halfway from worst to best |
+# | with Bad-GAN | All of Generate, from that checkpoint |
+#
+# Each mark is one seed, scored by CSLS precision at 1.
+
+
+# %%
+def marks(reading):
+    chosen = [row for row in rows if row["reading"] == reading]
+    ways = {way: [(row["variant"], row[way]) for row in chosen] for way in ("forward", "backward")}
+    return strips(ways, "Words translated correctly (%)")
+
+
+marks(reading=False)
+
+# %% [markdown]
+# To compare two rows we take their difference seed by seed, since they share each seed's luck.
+# Over $n$ seeds,
+#
+# $$\Delta(a, b) = \frac{1}{n} \sum_\text{seeds} \big(\text{P@1}_b - \text{P@1}_a\big)$$
+
+
+# %%
+def scores(variant):
+    return [row["forward"] for row in rows if row["variant"] == variant]
+
+
+def gain(a, b):
+    return mean(after - before for before, after in zip(scores(a), scores(b)))
+
+
+# The paper's Table 4, English to German with 200,000 fastText words.
+paper = {"MUSE GAN": 70.1, "CycleGAN": 71.2, "CycleGAN + Sym-Wh.": 75.5, "BioSpere": 75.7}
+paper |= {"Bad-GAN": 57.7, "BioSpere with Bad-GAN": 75.1}
+additions = {
+    "the cycle loss": ("MUSE GAN", "CycleGAN"),
+    "Correspond": ("CycleGAN", "CycleGAN + Sym-Wh."),
+    "Transform": ("CycleGAN + Sym-Wh.", "BioSpere"),
+    "refining a Bad-GAN": ("Bad-GAN", "BioSpere with Bad-GAN"),
+}
+gains = {
+    f"ours, {data}": [gain(a, b) for a, b in additions.values()],
+    "the paper's, en-de": [paper[b] - paper[a] for a, b in additions.values()],
+}
+bars(additions, gains, "Points gained")
+
+# %%
+say(
+    "The data differs, so compare the pattern and not the sizes. In our runs Correspond adds "
+    f"{gain(*additions['Correspond']):.1f} points and Transform then changes the score by "
+    f"{gain(*additions['Transform']):+.1f}. A Bad-GAN that scores {mean(scores('Bad-GAN')):.0f} "
+    f"ends at {mean(scores('BioSpere with Bad-GAN')):.1f}, against "
+    f"{mean(scores('BioSpere')):.1f} from the good one. The start decides whether refinement "
+    "arrives, and hardly affects where."
+)
+
+# %% [markdown]
+# ## Two readings
+#
+# Each row below is the whole method with one setting changed, and is a `--set` option of
+# `biospere align`.
+
+# %%
+marks(reading=True)
+
+# %%
+table(
+    ["Reading", "Setting", "Change (points)"],
+    [
+        (name, " ".join(f"{k}={v}" for k, v in changes.items()), f"{gain('BioSpere', name):+.1f}")
+        for name, changes in cyclegan.READINGS.items()
+    ],
+)
+
+# %% [markdown]
+# A reading that changes the game can decide whether a run converges in the steps that it is
+# given. MUSE's optimiser is meant for 40 times as many steps and far larger networks; `preset =
+# "paper"` runs it in full.
+#
+# ## Summary
+#
+# Refinement does the work, and forgives a poor start as long as it holds some truth. That
+# suggests a plan: keep the refinement, and [find a cheaper, surer start](08_beyond.ipynb).
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# Which varies more from seed to seed, the CycleGAN or the whole method?
+
+# %% tags=["solution"]
+table(
+    ["Row", "Lowest", "Highest"],
+    [(name, min(scores(name)), max(scores(name))) for name in ("CycleGAN", "BioSpere")],
+)
+
+# %% [markdown] tags=["exercise"]
+# The paper finds Procrustes and symmetric re-weighting comparable. Do we?
+
+# %% tags=["solution"]
+difference = gain("CycleGAN + Procrustes", "CycleGAN + Sym-Wh.")
+say(
+    f"Re-weighting differs from Procrustes by {difference:+.1f} points on {data}. Chapter 3 "
+    "makes the same comparison on vectors with more dimensions to weigh."
+)
+
+# %% [markdown] tags=["exercise"]
+# In the paper, Transform takes English to German from 75.5 to 75.7, on 1,500 test words. How many
+# words is that, and how does it compare with the interval?
+
+# %% tags=["solution"]
+low, high = wilson_interval(round(0.757 * 1500), 1500)
+say(
+    f"It is {0.002 * 1500:.0f} words, and the interval runs from {low:.1f} to {high:.1f}. The "
+    "paper's gains for Finnish and Romanian, of 1.2 to 1.8 points, are better evidence."
+)
