@@ -57,13 +57,8 @@ def surest_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
 
 def robustness() -> Iterator[Row]:
     """The default method with its default settings: ten pairs by ten seeds."""
-    for name in pairs.PAIRS | pairs.HELD_OUT:
-        successes = 0
-        for seed in range(10):
-            yield (row := default_run(name, seed))
-            successes += row["aligned"]
-            if seed == 2 and not successes:
-                break  # a failure spends the whole budget, and three of them are an answer
+    for name, seed in product(pairs.PAIRS | pairs.HELD_OUT, range(10)):
+        yield default_run(name, seed)
 
 
 def default_run(name: str, seed: int) -> Row:

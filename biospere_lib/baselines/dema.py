@@ -36,7 +36,10 @@ def _one_way(
     mapped, log_ranks = noisy @ there, torch.arange(len(y), device=y.device).log1p()
     log_weights = ((rows.log1p()[:, None] - log_ranks).abs() / -2).log_softmax(1)
     # The centres have length one, so only this part of the distance differs among them.
-    mixture = torch.addmm(log_weights, mapped / settings.variance, y.T).logsumexp(1)
+    terms = torch.addmm(log_weights, mapped / settings.variance, y.T)
+    # Terms far below the largest change no sum, and their gradients would be slow denormals.
+    peaks = terms.detach().amax(1)
+    mixture = peaks + (terms - peaks[:, None]).clamp_min(-25).exp().sum(1).log()
     likelihood = mixture - mapped.square().sum(1) / (2 * settings.variance)
     round_trip = 1 - cosine_similarity(noisy, mapped @ back).mean()
     return -likelihood.mean() - there.slogdet().logabsdet + 0.5 * round_trip

@@ -1,0 +1,99 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Methods and settings
+#
+# Choose a method with `--method`, a preset with `--preset`, and change any setting with `--set
+# NAME=VALUE`. `paper` holds the published settings, most of which need a GPU. `quick` is the
+# default and suits two cores. Effort is counted in starts and steps, never in seconds.
+
+# %%
+from importlib import import_module
+
+from IPython.display import HTML, display
+
+from biospere_lib.figures import say, table
+from biospere_lib.methods import BASELINES, find_method
+from biospere_lib.stage import configure
+from biospere_lib.translation.settings import STAGES, SYSTEMS
+
+SEEDS = {"optional": "may take seeds", "required": "needs seeds", "refused": "takes no seeds"}
+
+
+def settings_table(stages, presets, listed=()):
+    """Of the stages in `listed`, only the settings that a preset changes."""
+    quick, paper = (configure(stages, presets, preset, {}) for preset in ("quick", "paper"))
+    rows = [
+        (
+            f"{stage}.{key}",
+            *(str(getattr(one[stage], key)) for one in (quick, paper)),
+            field.description,
+        )
+        for stage, kind in stages.items()
+        for key, field in kind.model_fields.items()
+        if stage not in listed or any(f"{stage}.{key}" in preset for preset in presets.values())
+    ]
+    table(["Setting", "quick", "paper", "Meaning"], rows)
+
+
+# %% [markdown]
+# ## fast
+#
+# The default: [soft matching and four refinements](../../notebooks/08_beyond.ipynb). Its `paper`
+# preset runs Generate at the paper's size.
+
+# %%
+fast = find_method("fast")
+settings_table(fast.stages, fast.presets)
+
+# %% [markdown]
+# ## biospere
+#
+# The paper's method. With seeds, soft matching takes the place of the CycleGAN. It also takes the
+# settings of `fast`, other than those of `grow` and `tune`.
+
+# %%
+paper = find_method("biospere")
+settings_table(paper.stages, paper.presets, fast.stages)
+
+# %% [markdown]
+# ## Baselines
+#
+# Each is written from a description of its released code. All of them receive normalised vectors,
+# cut to the 50,000 most frequent words, and end in one shared space with our verdict. Those that
+# play a game take all the `align` settings above.
+
+# %%
+for name in BASELINES:
+    method = find_method(name)
+    display(HTML(f"<h3>{name} <small>({SEEDS[method.seeds]})</small></h3>"))
+    text = import_module(f"biospere_lib.baselines.{name.replace('-', '_')}").__doc__
+    say(" ".join(text.replace("`", "").split()))
+    settings_table(method.stages, method.presets, ["align"])
+
+# %% [markdown]
+# ## Sentence translators
+#
+# These are the settings of `biospere mt train`. Under both presets, a decoder's word vectors
+# start from the shared space and also score its output, and batches hold sentences of like
+# length. The published sizes of `lample` are from secondary accounts, and its number of steps is
+# ours.
+#
+# ### lample
+
+# %%
+settings_table(STAGES, SYSTEMS["lample"])
+
+# %% [markdown]
+# ### artetxe
+#
+# These are the settings that its presets change.
+
+# %%
+settings_table(STAGES, SYSTEMS["artetxe"], STAGES)

@@ -1,0 +1,63 @@
+import json
+import math
+import random
+
+import pytest
+import torch
+from conftest import command
+
+import biospere_lib as bs
+from biospere_lib.datasets.corpora import disjoint_halves, multi30k
+from biospere_lib.sentences import sentence_vectors, tokenise
+
+
+@pytest.fixture(scope="module")
+def parallel(toy):
+    draw, known = random.Random(0), toy[2].known(*toy[:2])
+    sentences = [draw.sample(known, 6) for _ in range(200)]
+    return [[" ".join(pair[side] for pair in one) + "." for one in sentences] for side in (0, 1)]
+
+
+def test_raw_and_tokenised_text_come_out_alike():
+    expected = ["the", "man", "'s", '"', "t-shirt", '"', "costs", "3.50", "&", "é", "."]
+    assert tokenise('The man’s "T-shirt" costs 3.50 & e\u0301.') == expected
+    assert tokenise("the man &apos;s &quot; t-shirt &quot; costs 3.50 &amp; é .") == expected
+
+
+def test_a_sentence_is_the_idf_weighted_mean_of_its_distinct_words():
+    words = bs.Embeddings(["rare", "common"], torch.eye(2))
+    vectors = sentence_vectors(
+        [["rare", "common", "common", "?"], ["?"], *[["common"]] * 998], words
+    )
+    torch.testing.assert_close(vectors[0], torch.tensor([3.0, 1]) / math.sqrt(10))
+    assert not vectors[1].any()
+
+
+def test_sentences_find_their_translations_and_only_those(aligned, parallel):
+    source, target = parallel
+    assert bs.retrieve_sentences(aligned, source, target).csls.precision_at_1 > 95
+    assert bs.retrieve_sentences(aligned, source, target, reverse=True).csls.precision_at_1 > 95
+    assert bs.retrieve_sentences(aligned, source, target[::-1]).csls.precision_at_1 < 5
+    with pytest.raises(bs.InputError, match="not parallel"):
+        bs.retrieve_sentences(aligned, source, target[1:])
+
+
+def test_the_command_keeps_lines_in_step(saved, parallel, tmp_path):
+    (tmp_path / "a").write_bytes(
+        "\r\n".join(["\ufeff", *parallel[0]]).replace(" ", "\u2028").encode()
+    )
+    (tmp_path / "b").write_text("\n".join(["t1", *parallel[1], ""]))
+    result = json.loads(command("retrieve", saved, tmp_path / "a", tmp_path / "b", "--json").stdout)
+    assert result["sentences"] == 200
+    assert result["csls"]["precision_at_1"] > 95
+
+
+def test_a_repeated_caption_does_not_leak_its_translation():
+    assert disjoint_halves(list("abca"), list("ABCD")) == (["a", "c"], ["B"])
+
+
+def test_the_halves_of_multi30k_are_disjoint(real_data):
+    english, german = multi30k("en", "train"), multi30k("de", "train")
+    ours, theirs = map(set, disjoint_halves(english, german))
+    assert min(len(ours), len(theirs)) > 14_400
+    assert not [a for a, b in zip(english, german, strict=True) if a in ours and b in theirs]
