@@ -27,7 +27,7 @@ import torch
 
 import biospere_lib as bs
 from biospere_lib import maps
-from biospere_lib.experiments import load_example, recorded
+from biospere_lib.experiments import load_example, method_runs, recorded
 from biospere_lib.figures import Points, bars, heatmaps, lines, say, say_recorded, scatter, table
 from biospere_lib.linalg import unit
 from biospere_lib.neighbours import match, top_k
@@ -198,7 +198,7 @@ lines(sizes, {"Procrustes": curve}, "Words in the dictionary", "Test words right
 
 # %% tags=["hide-input"]
 larger = recorded("methods")
-(ceiling,) = [r for r in larger["rows"] if (r["method"], r["data"]) == ("procrustes", "bert-en-de")]
+(ceiling,) = method_runs()["procrustes", "bert-en-de"]
 say(
     f"A rotation of {x.shape[1]} dimensions has {x.shape[1] * (x.shape[1] - 1) // 2:,} free "
     f"parameters, so it needs many pairs: {sizes[0]} words give {curve[0]:.0f}% and {sizes[-1]} "

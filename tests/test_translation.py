@@ -20,6 +20,7 @@ from biospere_lib.sentences import tokenise
 from biospere_lib.translation import training
 from biospere_lib.translation.decoding import decode, decode_all
 from biospere_lib.translation.lexicon import END, START
+from biospere_lib.translation.loss import smoothed_cross_entropy
 from biospere_lib.translation.network import padded
 from biospere_lib.translation.noise import dropped, shuffled, swapped
 
@@ -181,3 +182,11 @@ def test_noise_keeps_its_promises(length, seed):
     assert all(abs(place - word) <= 3 for place, word in enumerate(shuffled(words, draw)))
     assert dropped(words, 0, draw) == words
     assert dropped(words, 1, draw) == [0]
+
+
+def test_the_fused_loss_has_torchs_gradient():
+    logits, goals = noise(9, 7).requires_grad_(), torch.arange(9) % 7
+    ours = smoothed_cross_entropy(logits, goals, 0.1)
+    theirs = torch.nn.functional.cross_entropy(logits, goals, label_smoothing=0.1)
+    torch.testing.assert_close(ours, torch.nn.functional.cross_entropy(logits, goals))
+    torch.testing.assert_close(*(torch.autograd.grad(3 * loss, logits) for loss in (ours, theirs)))

@@ -44,3 +44,23 @@ def recorded_or_live(study: Callable[..., Any], device: str, **arguments: Any) -
     example = load_example(arguments.pop("data"), device)
     key = [study.__name__, example.key, arguments]
     return {"rows": cached_json(key, lambda: list(study(example, **arguments)))}
+
+
+def method_runs() -> dict[tuple[str, str], list[dict[str, Any]]]:
+    """The recorded runs of all fourteen methods on the three whole pairs, by method and data."""
+    data = {
+        "bert en-de": "bert-en-de",
+        "word2vec es-en": "word2vec-es-en",
+        "bert en, fasttext fr": "mixed-en-fr",
+    }
+    rows = [
+        row | {"method": method, "data": data[row["pair"]]}
+        for method, name in (("fast", "robustness"), ("biospere", "cyclegan"))
+        for row in recorded(name)["rows"]
+        if row["pair"] in data
+    ]
+    runs: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for row in rows + recorded("methods")["rows"]:
+        if not row.get("max_vocab"):
+            runs.setdefault((row["method"], row["data"]), []).append(row)
+    return runs

@@ -4,15 +4,17 @@ from random import Random
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from .decoding import decode, decode_all, mixed_precision
 from .lexicon import PAD, START, Lexicon
+from .loss import smoothed_cross_entropy
 from .network import Memory, Network, padded
 from .noise import dropped, shuffled, swapped
 from .settings import NetworkSettings, TrainSettings
 
 Sentences = list[list[int]]
+Pool = list[tuple[list[int], list[int]]]
 WARM_UP = 50
 POOL = 8
 """Batches are drawn this many at a time and sorted by length, so that little is padding."""
@@ -40,6 +42,8 @@ class Learner:
             for side, text in zip(lexicon.sides, texts, strict=True)
         ]
         """Each text in the other language: word by word at first, and then by the network."""
+        self._drawn: tuple[int, bool] | None = None
+        self._pooled: list[Pool] = []
 
     def retranslate(self) -> None:
         with mixed_precision(self.network.device):
@@ -69,9 +73,9 @@ class Learner:
             optimiser.step()
         return float(sum(losses)) / 2
 
-    def _pools(self, number: int, live: bool, seed: int) -> list[list[tuple[list[int], list[int]]]]:
+    def _pools(self, number: int, live: bool, seed: int) -> list[Pool]:
         """For each language, sentences with their translations, in batches of like length."""
-        if getattr(self, "_drawn", None) != (number, live):
+        if self._drawn != (number, live):
             self._drawn, self._pooled = (number, live), []
             random, size = Random(f"{seed} pool {number}"), self.settings.batch
             for language, (text, translated) in enumerate(zip(self.texts, self.translations)):
@@ -92,9 +96,7 @@ class Learner:
                 self._pooled.append(list(zip(sentences, others)))
         return self._pooled
 
-    def _loss(
-        self, language: int, pool: list[tuple[list[int], list[int]]], place: int, random: Random
-    ) -> Tensor:
+    def _loss(self, language: int, pool: Pool, place: int, random: Random) -> Tensor:
         settings, network = self.settings, self.network
         sentences, translations = zip(*pool[place * settings.batch :][: settings.batch])
         inputs = {language: sentences} if settings.denoising else {}
@@ -109,7 +111,7 @@ class Learner:
         outputs = network.decode(pad(goals[:, :-1], (1, 0), value=START), language, memory)[0]
         real = goals != PAD
         logits = network.logits(outputs[real], language)
-        loss = cross_entropy(logits, goals[real], label_smoothing=settings.smoothing)
+        loss = smoothed_cross_entropy(logits, goals[real], settings.smoothing)
         return loss + self._adversarial(memory, list(inputs)) if settings.discriminator else loss
 
     def _adversarial(self, memory: Memory, languages: list[int]) -> Tensor:

@@ -17,13 +17,15 @@ from ..embeddings import Embeddings
 from ..errors import InputError
 from ..linalg import cross, identity, principal_axes, unit
 from ..maps import normalise
-from ..neighbours import hubness, top_k
+from ..neighbours import top_k
 from ..stage import Draws
 
 PAD, END, UNKNOWN, START = range(4)
 SYMBOLS = ("<pad>", "</s>", "<unk>", "<s>")
 CONTEXT_WEIGHT = 0.7
-FREQUENCY_WEIGHT = 0.05
+CANDIDATES = 50
+TEMPERATURE = 0.02
+BALANCE = 0.85
 FEWEST_KNOWN = 10
 Text = Sequence[Sequence[str]]
 
@@ -73,8 +75,8 @@ def build_lexicon(
     x, y = (_described(*own, marks) for own in zip(texts, counts, alignment.sides()))
     axes = principal_axes(torch.cat([x, y]))[1][:, :width]
     x, y = (unit(v @ axes if aligned else draws.normal(len(v), axes.shape[1])) for v in (x, y))
-    log_x, log_y = (_log_shares(own, x) for own in counts)
-    partners = _partners(x, y, log_x, log_y), _partners(y, x, log_y, log_x)
+    of_x, of_y = (_shares(own, x) for own in counts)
+    partners = _partners(x, y, of_x, of_y), _partners(y, x, of_y, of_x)
     symbols = unit(draws.normal(len(SYMBOLS), x.shape[1]))
     first, second = (
         Vocabulary([*SYMBOLS, *own], torch.cat([symbols, vectors]), [*range(len(SYMBOLS)), *chosen])
@@ -164,12 +166,17 @@ def _contexts(sentences: list[list[int]], vectors: Tensor) -> Tensor:
     return unit(torch.cat(summaries, 1))
 
 
-def _log_shares(counts: dict[str, int], like: Tensor) -> Tensor:
-    return (like.new_tensor(list(counts.values())) / sum(counts.values())).log()
+def _shares(counts: dict[str, int], like: Tensor) -> Tensor:
+    return like.new_tensor(list(counts.values())) / sum(counts.values())
 
 
-def _partners(x: Tensor, y: Tensor, log_x: Tensor, log_y: Tensor) -> list[int]:
-    """The best target by CSLS, less a penalty for being much rarer or commoner."""
-    scores, rows = top_k(x, y, 30, -hubness(y, x) / 2)
-    best = (scores - FREQUENCY_WEIGHT * (log_x[:, None] - log_y[rows]).abs()).argmax(1, True)
-    return (rows.gather(1, best)[:, 0] + len(SYMBOLS)).tolist()
+def _partners(x: Tensor, y: Tensor, supply: Tensor, demand: Tensor) -> list[int]:
+    """Each word's best target, with prices that make each target about as common as it should be."""
+    cosines, rows = top_k(x, y, CANDIDATES)
+    prices = torch.zeros_like(demand)
+    for _ in range(30):
+        choices = (cosines / TEMPERATURE - prices[rows]).softmax(1)
+        used = rows.flatten().bincount((choices * supply[:, None]).flatten(), len(y))
+        # Only in part: a word may well be commoner in one language than its translation is.
+        prices = BALANCE * (prices + (used / demand).clamp_min(1e-12).log())
+    return (rows.gather(1, choices.argmax(1, True))[:, 0] + len(SYMBOLS)).tolist()

@@ -1,0 +1,109 @@
+"""Train the sentence translators on disjoint halves of Multi30k, on one thread.
+
+python benchmarks/record_translation.py artetxe|lample|ablations|throughput
+"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
+
+import torch
+from measure import record
+
+import biospere_lib as bs
+from biospere_lib.datasets.corpora import disjoint_halves, multi30k
+from biospere_lib.translation import bleu, train
+from biospere_lib.translation.translator import Translator
+
+LANGUAGES = ("en", "de")
+MINUTES = 10
+ABLATED = {"train.steps": 600, "train.iterations": 3}
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "everything": {},
+    "no denoising": {"train.denoising": False},
+    "no back-translation": {"train.back_translation": "none"},
+    "no discriminator": {"train.discriminator": 0},
+    "no aligned start": {"network.aligned": False},
+}
+Rows = Iterator[dict[str, Any]]
+
+
+@cache
+def inputs() -> tuple[list[str], list[str], bs.Alignment]:
+    pair = bs.load_dataset("bert-en-de")
+    halves = disjoint_halves(*(multi30k(code, "train") for code in LANGUAGES))
+    return *halves, bs.fit(pair.source, pair.target)
+
+
+def trained(system: str, **options: Any) -> Translator:
+    with tempfile.TemporaryDirectory() as folder:
+        return train(*inputs(), folder, system, **options)
+
+
+def both_ways(translate: Any, split: str, lines: int | None = None) -> list[float]:
+    texts = [multi30k(code, split)[:lines] for code in LANGUAGES]
+    return [round(bleu(translate(texts[back], back), texts[not back]), 1) for back in (False, True)]
+
+
+def watch(translator: Translator) -> dict[str, Any]:
+    """The examples are our own sentences. Validation pairs score the run, and never steer it."""
+    examples = [
+        "two young girls are playing with a red ball in the park .",
+        "ein mann , der einen schwarzen hut trägt , sitzt auf einer bank .",
+    ]
+    samples = [
+        [line, translator.translate(line, back)[0]] for back, line in zip((False, True), examples)
+    ]
+    return {
+        "validation": both_ways(partial(translator.translate, beam=1), "val", 300),
+        "samples": samples,
+    }
+
+
+def system_run(system: str) -> Rows:
+    translator = trained(system, minutes=MINUTES, watch=watch)
+    yield {
+        "system": system,
+        "minutes": round(translator.report["seconds"] / 60, 1),
+        "steps": translator.report["steps"],
+        "word_by_word": both_ways(translator.word_by_word, "test"),
+        "greedy": both_ways(partial(translator.translate, beam=1), "test"),
+        "beam": both_ways(translator.translate, "test"),
+        "history": translator.report["history"],
+    }
+
+
+def ablations() -> Rows:
+    for name, changes in ABLATIONS.items():
+        translator = trained("lample", settings=ABLATED | changes)
+        yield {
+            "variant": name,
+            "steps": translator.report["steps"],
+            "beam": both_ways(translator.translate, "test"),
+        }
+
+
+def throughput() -> Rows:
+    """Each step learns from 128 sentences. The time includes making the back-translations."""
+    lines = multi30k("en", "test")
+    for system in ("lample", "artetxe"):
+        translator = trained(
+            system, settings={"train.steps": 200, "train.iterations": 1, "train.word_by_word": 0}
+        )
+        row = {"system": system, "training": round(200 * 128 / translator.report["seconds"])}
+        for name, beam in (("greedy", 1), ("beam", 4)):
+            started = time.perf_counter()
+            translator.translate(lines, beam=beam)
+            row[name] = round(len(lines) / (time.perf_counter() - started))
+        yield row
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    studies = {"ablations": ablations, "throughput": throughput}
+    for name in sys.argv[1:]:
+        rows = studies[name]() if name in studies else system_run(name)
+        record(f"mt-{name}", f"python benchmarks/record_translation.py {name}", rows)

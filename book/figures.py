@@ -1,0 +1,151 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Measured figures
+#
+# Every number here is ours, and was recorded by the command under its table. Scores are CSLS
+# precision at 1 on MUSE's test splits, and on its full dictionary for word2vec-es-en. Settings
+# were chosen on MUSE's training splits; for Spanish, the full dictionary contains that split.
+#
+# **GPU figures are unmeasured.** No GPU was available, so the CUDA path is checked only for where
+# it puts its tensors. `python benchmarks/speed.py gpu` measures it.
+#
+# ## Accuracy
+#
+# The default method with its default settings, ten seeds on each pair. The scores are means over
+# the runs that were called aligned, and the times are for one thread, beside other work. No
+# setting was chosen by looking at the starred pairs.
+
+# %%
+from statistics import mean, median
+
+from biospere_lib.experiments import recorded
+from biospere_lib.figures import panels, say, say_recorded, table
+
+benchmark, by_pair = recorded("robustness"), {}
+for run in benchmark["rows"]:
+    by_pair.setdefault(run["pair"] + "*" * run["held_out"], []).append(run)
+
+
+def average(runs, *keys):
+    return [mean(run[key] for run in runs if run["aligned"]) for key in keys]
+
+
+table(
+    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s", "Longest s"],
+    [
+        (
+            pair,
+            f"{sum(run['aligned'] for run in runs)} of {len(runs)}",
+            *average(runs, "forward", "backward"),
+            min(run["forward"] for run in runs if run["aligned"]),
+            *(round(summary(run["seconds"] for run in runs)) for summary in (median, max)),
+        )
+        for pair, runs in by_pair.items()
+    ],
+)
+keys = "spelling_forward", "spelling_backward", "surest_tenth"
+table(
+    ["Pair", "With --spelling, forward", "Backward", "Most confident tenth, right"],
+    [(pair, *average(runs, *keys)) for pair, runs in by_pair.items() if keys[0] in runs[0]],
+)
+say_recorded(benchmark)
+
+# %% [markdown]
+# [When it fails](../notebooks/10_failure.ipynb) has the figures for the verdict and for seeds,
+# [chapter 11](../notebooks/11_methods.ipynb) those for the other methods, and [chapter
+# 12](../notebooks/12_sentences.ipynb) BLEU.
+#
+# ## Speed
+#
+# Commands are timed as whole processes, from files to files with the verdict included. Both sides
+# have the same number of threads. VecMap's long run on bert-en-de was made once, by
+# `benchmarks/record_vecmap.py` with the other core busy, and is scaled by the speed of a matrix
+# product on the machine at hand. Pass the peers' checkouts with `--vecmap`, `--muse` and
+# `--fasttext`.
+
+# %%
+sections = ("english-german", "spanish-english", "rcsls", "kernels", "large-files", "growth")
+records = {name: recorded(f"speed-{name}") for name in sections}
+rows = [row for record in records.values() for row in record["rows"]]
+
+
+def cost(row, side=""):
+    parts = {"seconds": "{:,.4g} s", "peak_mb": "{:,} MB", "precision": "{:.1f}%"}
+    return ", ".join(
+        form.format(row[side + key]) for key, form in parts.items() if side + key in row
+    )
+
+
+table(
+    ["Work", "Threads", "Ours", "Peer", "Its time over ours"],
+    [
+        (
+            row["work"],
+            row["threads"],
+            cost(row),
+            f"{row['peer']}: {cost(row, 'peer_')}",
+            f"{row['peer_seconds'] / row['seconds']:.3g}",
+        )
+        for row in rows
+        if "peer" in row
+    ],
+)
+table(
+    ["Work", "Threads", "Ours"],
+    [(r["work"], r["threads"], cost(r)) for r in rows if "peer" not in r],
+)
+machine = records["kernels"]["machine"]
+say(
+    "On our exported vectors, VecMap's own evaluation script gives "
+    f"{rows[0]['by_vecmaps_script']:.1f} where ours gives {rows[0]['precision']:.1f}. The "
+    f"machine had {machine['cores']} cores of an {machine['cpu']}, on each of which numpy "
+    f"multiplies matrices at {machine['yardstick_gflops']:.0f} GFLOP/s. We multiply through the "
+    "oneDNN library inside torch, which is about twice as fast there; on other processors our "
+    "lead may be smaller."
+)
+say_recorded({"machine": machine, "command": f"python benchmarks/speed.py {' '.join(sections)}"})
+
+# %% [markdown]
+# ## Growth
+#
+# Fitting sees only the most frequent words, so beyond 50,000 the time and memory go to reading,
+# mapping and writing, and grow in proportion. These vectors are generated.
+
+# %%
+growth = [row for row in records["growth"]["rows"] if "words" in row]
+panels(
+    [row["words"] for row in growth],
+    {
+        "Seconds": {"time": [row["seconds"] for row in growth]},
+        "Peak MB": {"memory": [row["peak_mb"] for row in growth]},
+    },
+    "Words a side",
+)
+
+# %% [markdown]
+# ## Notebooks and translators
+#
+# Each chapter through `biospere run`, in order, from an empty cache. The first includes the
+# download.
+
+# %%
+chapters, throughput = recorded("speed-notebooks"), recorded("mt-throughput")
+table(
+    ["Work", "Seconds on two threads"], [(r["work"], round(r["seconds"])) for r in chapters["rows"]]
+)
+table(
+    ["Sentences a second, one thread", "Training", "Greedy", "Beam of 4"],
+    [(row["system"], row["training"], row["greedy"], row["beam"]) for row in throughput["rows"]],
+)
+say_recorded(chapters, throughput)
+
+# %% [markdown]
+# Training uses bfloat16 where the processor has instructions for it, as this one does, and takes
+# about twice as long elsewhere.
