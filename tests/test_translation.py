@@ -17,7 +17,7 @@ import biospere_lib as bs
 from biospere_lib import translation
 from biospere_lib.maps import Space
 from biospere_lib.sentences import tokenise
-from biospere_lib.translation import training
+from biospere_lib.translation import decoding, training
 from biospere_lib.translation.decoding import decode, decode_all
 from biospere_lib.translation.lexicon import END, START
 from biospere_lib.translation.loss import smoothed_cross_entropy
@@ -75,7 +75,8 @@ def test_a_wide_beam_finds_a_likelier_output_than_greedy_search(corpus, tmp_path
         memory = network.encode(padded([source], network.device), [0])
         outputs = network.decode(padded([[START, *words]], network.device)[:, :-1], 1, memory)[0]
         logs = network.logits(outputs[0], 1).log_softmax(1)
-        return logs[range(len(words) + 1), [*words, END]].mean().item()
+        reward = decoding.WORD_REWARD * min(len(words), int(decoding.REWARDED_LENGTH * len(source)))
+        return logs[range(len(words) + 1), [*words, END]].sum().item() + reward
 
     greedy, wide = (
         [likelihood(s, one.words) for s, one in zip(inputs, decode(network, inputs, 1, beam))]

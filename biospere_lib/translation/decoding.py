@@ -12,6 +12,9 @@ from .lexicon import END, PAD, START
 from .network import Network, padded
 
 ROWS_AT_ONCE = 512
+WORD_REWARD = 2.2
+"""What each word earns in a beam, up to about the source's length. Without it, short outputs win."""
+REWARDED_LENGTH = 1.15
 
 
 class Decoded(NamedTuple):
@@ -56,7 +59,7 @@ def decode_all(
 def decode(
     network: Network, sentences: Sequence[Sequence[int]], language: int, beam: int = 1
 ) -> list[Decoded]:
-    """Beam search, which is greedy at a width of one. It picks the best mean log-probability."""
+    """Beam search, which is greedy at a width of one."""
     with _evaluating(network):
         memory = network.encode(padded(sentences, network.device), [1 - language])
         origin = torch.arange(len(sentences), device=network.device)
@@ -74,7 +77,8 @@ def decode(
             if beam == 1:
                 words = logits.float().argmax(1)
             else:
-                scores, parents, words = _extended(scores, logits, paths[:, -1, 0])
+                rewards = WORD_REWARD * (step <= REWARDED_LENGTH * ((~memory.padding).sum(1) - 1))
+                scores, parents, words = _extended(scores, logits, paths[:, -1, 0], rewards)
                 paths, attention, state = (
                     paths[parents],
                     attention[parents],
@@ -93,10 +97,14 @@ def decode(
     return [finished[n] for n in range(len(sentences))]
 
 
-def _extended(scores: Tensor, logits: Tensor, last: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _extended(
+    scores: Tensor, logits: Tensor, last: Tensor, rewards: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
     """The best continuations of each sentence: their scores, parents' rows and words."""
     count, beam = scores.shape
     gains = logits.float().log_softmax(1)
+    gains[:, END] -= rewards
+    gains += rewards[:, None]
     # A hypothesis that has ended can only stay as it is.
     gains[last == END] = -torch.inf
     gains[last == END, END] = 0
@@ -109,6 +117,6 @@ def _extended(scores: Tensor, logits: Tensor, last: Tensor) -> tuple[Tensor, Ten
 
 def _best(paths: Tensor, scores: Tensor) -> list[Decoded]:
     lengths = (paths[..., 0] != END).sum(2)
-    rows, best = torch.arange(len(paths), device=paths.device), (scores / (lengths + 1)).argmax(1)
+    rows, best = torch.arange(len(paths), device=paths.device), scores.argmax(1)
     chosen = zip(paths[rows, best].mT.tolist(), lengths[rows, best].tolist())
     return [Decoded(words[:length], places[:length]) for (words, places), length in chosen]

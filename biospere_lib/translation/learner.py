@@ -1,12 +1,15 @@
 """One step of learning without parallel text: denoising, back-translation, and the adversary."""
 
+from copy import deepcopy
+from itertools import compress
 from random import Random
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from .decoding import decode, decode_all, mixed_precision
+from .decoding import decode, mixed_precision
 from .lexicon import PAD, START, Lexicon
 from .loss import smoothed_cross_entropy
 from .network import Memory, Network, padded
@@ -14,10 +17,15 @@ from .noise import dropped, shuffled, swapped
 from .settings import NetworkSettings, TrainSettings
 
 Sentences = list[list[int]]
-Pool = list[tuple[list[int], list[int]]]
 WARM_UP = 50
 POOL = 8
 """Batches are drawn this many at a time and sorted by length, so that little is padding."""
+
+
+class Batch(NamedTuple):
+    goals: Sentences
+    inputs: dict[int, Sentences]
+    """What the goals are rebuilt from, by language: noisy copies, and translations."""
 
 
 class Learner:
@@ -29,90 +37,84 @@ class Learner:
         settings: TrainSettings,
         device: torch.device,
     ) -> None:
-        self.texts, self.settings = texts, settings
+        self.lexicon, self.texts, self.settings = lexicon, texts, settings
         self.network = Network(lexicon, shape).to(device)
+        self.previous = deepcopy(self.network)
+        """The network as the last iteration left it."""
         self.discriminator = _discriminator(shape.hidden, settings.discriminator or 1).to(device)
-        trained = [one for one in self.network.parameters() if one.requires_grad]
+        rest = [one for name, one in self.network.named_parameters() if "tables" not in name]
+        groups = [{"params": rest}, {"params": list(self.network.tables)}]
         self.optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Adam(trained, betas=(settings.momentum, 0.98), fused=True),
+            torch.optim.Adam(groups, betas=(settings.momentum, 0.98), fused=True),
             torch.optim.RMSprop(self.discriminator.parameters(), 5e-4),
         ]
-        self.translations = [
-            [[side.partners[word] for word in sentence] for sentence in text]
-            for side, text in zip(lexicon.sides, texts, strict=True)
-        ]
-        """Each text in the other language: word by word at first, and then by the network."""
-        self._drawn: tuple[int, bool] | None = None
-        self._pooled: list[Pool] = []
 
-    def retranslate(self) -> None:
-        with mixed_precision(self.network.device):
-            self.translations = [
-                [one.words for one in decode_all(self.network, text, 1 - language)]
-                for language, text in enumerate(self.texts)
-            ]
+    def learn(self, first_step: int, done: float, literal: bool, seed: int) -> float:
+        """Take `POOL` steps, and return their mean loss. The same arguments draw the same batches.
 
-    def step(self, number: int, done: float, live: bool, seed: int) -> float:
-        """Learn to produce a batch of each language. The same number draws the same batches."""
-        settings, losses, random = self.settings, [], Random(f"{seed} step {number}")
+        `done` is the share of the run that is over, and `literal` translates word by word.
+        """
+        settings, random = self.settings, Random(f"{seed} {first_step}")
         torch.manual_seed(random.getrandbits(32))
-        rate = settings.rate * min(
-            1, (number + 1) / WARM_UP, 1.5 * (1 - done) if settings.anneal else 1
-        )
-        self.optimisers[0].param_groups[0]["lr"] = rate
-        for optimiser in self.optimisers:
-            optimiser.zero_grad()
-        pools = self._pools(number // POOL, live, seed)
-        for language, pool in enumerate(pools):
-            with mixed_precision(self.network.device):
-                loss = self._loss(language, pool, number % POOL, random)
-            loss.backward()
-            losses.append(loss.detach())
-        nn.utils.clip_grad_norm_(self.network.parameters(), 5)
-        for optimiser in self.optimisers:
-            optimiser.step()
-        return float(sum(losses)) / 2
+        pools, losses = [self._batches(language, literal, random) for language in (0, 1)], []
+        for step, batches in enumerate(zip(*pools), first_step + 1):
+            share = min(1, step / WARM_UP, 1.5 * (1 - done) if settings.anneal else 1)
+            for group, factor in zip(self.optimisers[0].param_groups, (1, settings.vector_rate)):
+                group["lr"] = settings.rate * share * factor
+            for language, batch in enumerate(batches):
+                with mixed_precision(self.network.device):
+                    loss = self._loss(language, batch)
+                loss.backward()
+                losses.append(loss.detach())
+            nn.utils.clip_grad_norm_(self.network.parameters(), 5)
+            for optimiser in self.optimisers:
+                optimiser.step()
+                optimiser.zero_grad()
+        return float(torch.stack(losses).mean())
 
-    def _pools(self, number: int, live: bool, seed: int) -> list[Pool]:
-        """For each language, sentences with their translations, in batches of like length."""
-        if self._drawn != (number, live):
-            self._drawn, self._pooled = (number, live), []
-            random, size = Random(f"{seed} pool {number}"), self.settings.batch
-            for language, (text, translated) in enumerate(zip(self.texts, self.translations)):
-                rows = sorted(
-                    random.choices(range(len(text)), k=POOL * size), key=lambda n: len(text[n])
-                )
-                rows = [
-                    row
-                    for n in random.sample(range(POOL), POOL)
-                    for row in rows[n * size : (n + 1) * size]
-                ]
-                sentences, others = [text[row] for row in rows], [translated[row] for row in rows]
-                if live:
-                    with mixed_precision(self.network.device):
-                        others = [
-                            one.words for one in decode(self.network, sentences, 1 - language)
-                        ]
-                self._pooled.append(list(zip(sentences, others)))
-        return self._pooled
-
-    def _loss(self, language: int, pool: Pool, place: int, random: Random) -> Tensor:
-        settings, network = self.settings, self.network
-        sentences, translations = zip(*pool[place * settings.batch :][: settings.batch])
-        inputs = {language: sentences} if settings.denoising else {}
-        if settings.back_translation != "none":
-            inputs[1 - language] = translations
+    def _batches(self, language: int, literal: bool, random: Random) -> list[Batch]:
+        settings, size = self.settings, self.settings.batch
+        goals = sorted(random.choices(self.texts[language], k=POOL * size), key=len)
         mix = swapped if settings.noise == "swaps" else shuffled
-        noisy = [
-            mix(dropped(s, settings.drop, random), random) for part in inputs.values() for s in part
-        ]
-        memory = network.encode(padded(noisy, network.device), list(inputs))
-        goals = padded(sentences * len(inputs), network.device)
+
+        def noisy(words: list[int], share: float = 1) -> list[int]:
+            return (
+                mix(dropped(words, settings.drop, random), random)
+                if random.random() < share
+                else words
+            )
+
+        inputs = {language: list(map(noisy, goals))} if settings.denoising else {}
+        if settings.back_translation != "none":
+            # The network's own translations lack rare words, so alone they teach it to skip them.
+            learnt = [not literal and random.random() >= settings.literal_share for _ in goals]
+            own = iter(self._translated(list(compress(goals, learnt)), language))
+            partners = self.lexicon.sides[language].partners
+            inputs[1 - language] = [
+                noisy(next(own), settings.noisy_share)
+                if by_network
+                else noisy([partners[w] for w in goal])
+                for goal, by_network in zip(goals, learnt)
+            ]
+        parts = [slice(n * size, (n + 1) * size) for n in random.sample(range(POOL), POOL)]
+        return [Batch(goals[p], {n: given[p] for n, given in inputs.items()}) for p in parts]
+
+    def _translated(self, sentences: Sentences, language: int) -> Sentences:
+        if not sentences:
+            return []
+        teacher = self.network if self.settings.back_translation == "live" else self.previous
+        with mixed_precision(teacher.device):
+            return [one.words for one in decode(teacher, sentences, 1 - language)]
+
+    def _loss(self, language: int, batch: Batch) -> Tensor:
+        network, languages = self.network, list(batch.inputs)
+        inputs = [sentence for part in batch.inputs.values() for sentence in part]
+        memory = network.encode(padded(inputs, network.device), languages)
+        goals = padded(batch.goals * len(languages), network.device)
         outputs = network.decode(pad(goals[:, :-1], (1, 0), value=START), language, memory)[0]
-        real = goals != PAD
-        logits = network.logits(outputs[real], language)
-        loss = smoothed_cross_entropy(logits, goals[real], settings.smoothing)
-        return loss + self._adversarial(memory, list(inputs)) if settings.discriminator else loss
+        logits = network.logits(outputs[goals != PAD], language)
+        loss = smoothed_cross_entropy(logits, goals[goals != PAD], self.settings.smoothing)
+        return loss + self._adversarial(memory, languages) if self.settings.discriminator else loss
 
     def _adversarial(self, memory: Memory, languages: list[int]) -> Tensor:
         """The discriminator learns each state's language, and the encoder to seem the other."""

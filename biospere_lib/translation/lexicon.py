@@ -22,7 +22,9 @@ from ..stage import Draws
 
 PAD, END, UNKNOWN, START = range(4)
 SYMBOLS = ("<pad>", "</s>", "<unk>", "<s>")
-CONTEXT_WEIGHT = 0.7
+CONTEXT_WEIGHT = 0.8
+HALF_TRUSTED = 5
+"""A word seen this often has its contexts count half."""
 CANDIDATES = 50
 TEMPERATURE = 0.02
 BALANCE = 0.85
@@ -127,17 +129,20 @@ def _described(text: Text, counts: dict[str, int], known: Embeddings, marks: Emb
         guessed[row] = found is None
     vectors, rows = unit(vectors), {word: row for row, word in enumerate(counts)}
     sentences = [[rows[token] for token in sentence if token in rows] for sentence in text]
+    parts = vectors
+    seen = vectors.new_tensor(list(counts.values()))[:, None]
+    trust = seen / (seen + HALF_TRUSTED)
     for _ in range(2):
         contexts = _contexts(sentences, vectors)
         # Learn from the known words how contexts predict a vector (Khodak et al., 2018).
-        weights = vectors.new_tensor(list(counts.values())).log()[:, None] * ~guessed[:, None]
+        weights = seen.log() * ~guessed[:, None]
         scatter = cross(contexts * weights, contexts)
         ridge = identity(contexts) * (scatter.diagonal().mean() + 1e-9)
         predicted = contexts @ torch.linalg.solve(
             scatter + ridge, cross(contexts * weights, vectors)
         )
-        vectors = torch.where(guessed[:, None], unit(vectors + unit(predicted)), vectors)
-    return unit(torch.cat([vectors, CONTEXT_WEIGHT * _contexts(sentences, vectors)], 1))
+        vectors = torch.where(guessed[:, None], unit(parts + trust * unit(predicted)), vectors)
+    return unit(torch.cat([vectors, CONTEXT_WEIGHT * trust * _contexts(sentences, vectors)], 1))
 
 
 def _contexts(sentences: list[list[int]], vectors: Tensor) -> Tensor:

@@ -10,15 +10,19 @@ from torch.nn.functional import embedding, linear
 from .lexicon import END, PAD, Lexicon
 from .settings import NetworkSettings
 
+SHORTCUT = 12
+
 
 class Memory(NamedTuple):
     """What the encoder made of a batch."""
 
     states: Tensor
+    vectors: Tensor
+    """The words' own vectors."""
     padding: Tensor
 
     def select(self, rows: Tensor) -> "Memory":
-        return Memory(self.states[rows], self.padding[rows])
+        return Memory(*(part[rows] for part in self))
 
 
 def padded(sentences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
@@ -45,6 +49,7 @@ class Decoder(nn.Module):
         self.bridge = nn.Linear(settings.hidden, settings.hidden)
         self.query = nn.Linear(settings.hidden, settings.hidden, bias=False)
         self.mix = nn.Linear(2 * settings.hidden, width)
+        self.gate = nn.Linear(2 * settings.hidden, 1) if settings.shortcut else None
 
     def first_state(self, memory: Memory) -> list[Tensor]:
         """From the encoder's final state in each direction."""
@@ -70,7 +75,14 @@ class Decoder(nn.Module):
             top, new = self.recurrent(inputs, tuple(hidden) if len(hidden) == 2 else hidden[0])
             scores = self.query(top) @ memory.states.mT
             attention = scores.masked_fill(memory.padding[:, None], -torch.inf).softmax(2)
-            outputs.append(self.mix(torch.cat([attention @ memory.states, top], 2)).tanh())
+            both = torch.cat([attention @ memory.states, top], 2)
+            output = self.mix(both).tanh()
+            if self.gate:
+                # In a shared space, the attended word's own vector points at its translation.
+                output = output + SHORTCUT * self.gate(both).sigmoid() * (
+                    attention @ memory.vectors
+                )
+            outputs.append(output)
             state = [outputs[-1][None, :, -1], *(new if len(hidden) == 2 else [new])]
         return torch.cat(outputs, 1), state, attention[:, -1]
 
@@ -108,7 +120,8 @@ class Network(nn.Module):
         parts = [
             embedding(part, tables[n]) for part, n in zip(words.chunk(len(languages)), languages)
         ]
-        return Memory(self.encoder(self.dropout(self.scale * torch.cat(parts)))[0], words == PAD)
+        vectors = torch.cat(parts)
+        return Memory(self.encoder(self.dropout(self.scale * vectors))[0], vectors, words == PAD)
 
     def decode(
         self, words: Tensor, language: int, memory: Memory, state: list[Tensor] | None = None

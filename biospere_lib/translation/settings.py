@@ -18,6 +18,7 @@ class NetworkSettings(Settings):
     frozen: bool = Field(default=False, description="Keep the encoder's word vectors fixed")
     decoders: Literal[1, 2] = Field(default=1, description="One for both languages, or one each")
     feeding: bool = Field(default=False, description="Feed each attentional state to the next step")
+    shortcut: bool = Field(default=True, description="Let attended word vectors reach the output")
     aligned: bool = Field(default=True, description="Start from the alignment, and not at random")
 
 
@@ -28,11 +29,18 @@ class TrainSettings(Settings):
     )
     batch: int = Field(default=32, ge=1, description="Sentences for each loss")
     rate: float = Field(default=3e-3, gt=0, description="Adam's highest learning rate")
+    vector_rate: float = Field(default=0.25, ge=0, description="Factor on it for the word vectors")
     anneal: bool = Field(default=True, description="Lower the rate to zero over the run")
     momentum: float = Field(default=0.9, ge=0, lt=1, description="Adam's β₁")
     smoothing: float = Field(default=0.1, ge=0, lt=1, description="Label smoothing")
     noise: Literal["swaps", "shuffle"] = Field(default="shuffle", description="Which paper's noise")
     drop: float = Field(default=0.1, ge=0, lt=1, description="Share of the words that noise drops")
+    noisy_share: float = Field(
+        default=0.5, ge=0, le=1, description="Share of the network's translations that get noise"
+    )
+    literal_share: float = Field(
+        default=0.25, ge=0, le=1, description="Share of them that stay word by word"
+    )
     denoising: bool = Field(default=True, description="Rebuild sentences from noisy copies")
     back_translation: Literal["live", "previous", "none"] = Field(
         default="previous", description="Rebuild them from this model's, or the last iteration's"
@@ -62,6 +70,10 @@ _LAMPLE = {"train.discriminator": 128, "train.select": True}
 _PUBLISHED = {
     "network.width": 300,
     "network.feeding": True,
+    "network.shortcut": False,
+    "train.vector_rate": 1,
+    "train.noisy_share": 1,
+    "train.literal_share": 0,
     "train.anneal": False,
     "train.smoothing": 0,
 }

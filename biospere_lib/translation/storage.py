@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +38,10 @@ def save(
     """Write the checkpoint and, if this state is one to `keep`, the translator, as one step."""
     weights = _named("network", learner.network.state_dict())
     state = weights | _named("discriminator", learner.discriminator.state_dict())
+    state |= _named("previous", learner.previous.state_dict())
     for n, optimiser in enumerate(learner.optimisers):
         for parameter, parts in optimiser.state_dict()["state"].items():
             state |= _named(f"optimiser.{n}.{parameter}", parts)
-    for n, text in enumerate(learner.translations):
-        state[f"translations.{n}"] = torch.tensor(
-            [word for one in text for word in one], dtype=torch.int
-        )
-        state[f"lengths.{n}"] = torch.tensor(list(map(len, text)), dtype=torch.int)
     with staged(folder) as draft:
         write_bundle(draft / CHECKPOINT, state, report, FORMAT_VERSION)
         if keep:
@@ -66,17 +61,12 @@ def saved_report(folder: Path) -> dict[str, Any] | None:
 def restore(folder: Path, learner: Learner) -> None:
     with opened_bundle(folder / CHECKPOINT, "a checkpoint", FORMAT_VERSION) as (state, _):
         learner.network.load_state_dict(_under("network", state))
+        learner.previous.load_state_dict(_under("previous", state))
         learner.discriminator.load_state_dict(_under("discriminator", state))
         for n, optimiser in enumerate(learner.optimisers):
             own = _under(f"optimiser.{n}", state)
             parts = {int(key): _under(key, own) for key in {name.split(".")[0] for name in own}}
             optimiser.load_state_dict(optimiser.state_dict() | {"state": parts})
-        for n in range(2):
-            words, ends = (
-                state[f"translations.{n}"].tolist(),
-                accumulate(state[f"lengths.{n}"].tolist()),
-            )
-            learner.translations[n] = [words[start:end] for start, end in pairwise([0, *ends])]
 
 
 def load_translator(folder: str | os.PathLike, device: str | torch.device = "auto") -> Translator:

@@ -142,13 +142,11 @@ class _Run:
     def finish(self) -> None:
         settings, history = self.settings, self.report["history"]
         while (iteration := len(history) + 1) <= settings.iterations:
-            own_words = iteration > settings.word_by_word
-            live, losses = own_words and settings.back_translation == "live", []
+            literal, losses = iteration <= settings.word_by_word, []
             while self.done < iteration / settings.iterations or not self.report["steps"]:
-                for _ in range(POOL):
-                    step, seed = self.report["steps"], self.report["seed"]
-                    losses.append(self.learner.step(step, min(self.done, 1), live, seed))
-                    self.report["steps"] += 1
+                step, seed = self.report["steps"], self.report["seed"]
+                losses.append(self.learner.learn(step, min(self.done, 1), literal, seed))
+                self.report["steps"] += POOL
                 self.progress("Training", min(100, int(100 * self.done)), 100)
                 if time.monotonic() - self.saved > SECONDS_BETWEEN_SAVES:
                     self._save(keep=not history)
@@ -160,9 +158,7 @@ class _Run:
         entry = self._scores(losses) if trained else history[-1]
         keep = not settings.select or all(entry["round_trip"] >= e["round_trip"] for e in history)
         history.append(entry | {"iteration": iteration, "kept": keep})
-        more = settings.word_by_word <= iteration < settings.iterations and self.done < 1
-        if trained and more and settings.back_translation == "previous":
-            self.learner.retranslate()
+        self.learner.previous.load_state_dict(self.learner.network.state_dict())
         self._save(keep)
 
     def _scores(self, losses: list[float]) -> dict[str, Any]:
