@@ -224,8 +224,8 @@ def notebooks(folder: Path, paths: argparse.Namespace) -> Rows:
     """In order and from an empty cache, as a first build of the book runs them."""
     with mock.patch.dict(os.environ, BIOSPERE_CACHE=str(folder), BIOSPERE_DATA=""):
         for name in (path.stem for path in chapters()):
-            cost = process(*BIOSPERE, "run", name, "--out", folder / f"{name}.ipynb")
-            yield {"work": f"run {name}", "threads": 2, "seconds": cost["seconds"]}
+            cost = process(*BIOSPERE, "run", name, "--out", folder / f"{name}.ipynb", threads=1)
+            yield {"work": f"run {name}", "threads": 1, "seconds": cost["seconds"]}
 
 
 SECTIONS = (english_german, spanish_english, rcsls, kernels, growth, large_files, notebooks, gpu)

@@ -45,7 +45,9 @@ class Search:
 
     @property
     def space(self) -> Space:
-        best = max(self.history, key=lambda attempt: attempt.verdict.evidence["agreement"])
+        best = max(
+            self.history, key=lambda one: (one.verdict.aligned, one.verdict.evidence["agreement"])
+        )
         return best.match.space
 
 
@@ -71,14 +73,14 @@ def search(
             pairs = profile_pairs(x, y, words, QUANTILES)
         match = soft_match(x, y, varied, draws.seed(), pairs=pairs, anchored=seeds is not None)
         verdict = judge.by_regrowth(match.space)
-        if 0.4 * judge.required < verdict.evidence["agreement"] < 1.6 * judge.required:
+        if 0.4 * judge.required < verdict.evidence["agreement"] < min(1.6 * judge.required, 0.9):
             # It may be just taking hold, so let it run on from where it is.
             pairs = induce(x, y, [match.space], varied.words).mutual
             onwards = _scaled(varied, {"first_focus": 0.55, "steps": 0.5})
             match = soft_match(x, y, onwards, draws.seed(), pairs=pairs)
             verdict = judge.by_regrowth(match.space)
         history.append(Attempt(match, verdict))
-        if verdict.aligned or judge.required >= 1:
+        if verdict.aligned or not judge.can_tell:
             break
     return Search(tuple(history))
 

@@ -23,6 +23,10 @@ REGROWTH = MatchSettings(steps=30, first_focus=0.6, last_focus=0.6, frequency=0)
 HINTS = 50
 """How many pairs the fresh search begins from."""
 BASE_AGREEMENT = 0.25
+FEWEST_DIMENSIONS = 6
+CLOSE_AGREEMENT, CLOSE_SHARE = 0.8, 0.65
+WORDS_PER_DIMENSION = 20
+"""With fewer, a map can pull chance pairs together, and closeness means nothing."""
 USEFUL_PRECISION = 15
 """The percentage of held-back seeds that separates success from failure."""
 
@@ -47,6 +51,18 @@ def regrowth(x: Tensor, y: Tensor, space: Space, seed: int = 0) -> float:
     return float((found == others[:, 1]).float().mean())
 
 
+def closeness(x: Tensor, y: Tensor, space: Space) -> float:
+    """The share of words that are nearer to a word of the other language than to any of their own.
+
+    Two clouds of one shape whose words are unrelated give a half, and any other shape gives less.
+    """
+    words = min(REGROWTH.words, len(x), len(y))
+    both = torch.cat(space(x[:words], y[:words]))
+    own, found = torch.arange(2 * words, device=x.device), top_k(both, both, 2).rows
+    nearest = found[:, 0].where(found[:, 0] != own, found[:, 1])
+    return float(((nearest < words) != (own < words)).float().mean())
+
+
 def scrambled(x: Tensor, seed: int = 0) -> Tensor:
     """Vectors with the covariance of `x` and no words in it: each component is shuffled alone."""
     components = x @ principal_axes(x)[1]
@@ -69,18 +85,33 @@ class Judge:
         """
         x, control = self.x, scrambled(self.y[: REGROWTH.words], self.draws.seed())
         space = soft_match(x, control, REGROWTH, self.draws.seed()).space
-        return BASE_AGREEMENT + 2 * regrowth(x, control, space, self.draws.seed())
+        measured = BASE_AGREEMENT + 2 * regrowth(x, control, space, self.draws.seed())
+        # One control may come out low by luck, which matters only in a handful of dimensions.
+        return max(measured, FEWEST_DIMENSIONS / min(x.shape[1], control.shape[1]))
+
+    @property
+    def can_tell(self) -> bool:
+        return self.required < 1 or self._has_many_words
+
+    @property
+    def _has_many_words(self) -> bool:
+        return all(len(side) >= WORDS_PER_DIMENSION * side.shape[1] for side in (self.x, self.y))
 
     def by_regrowth(self, space: Space) -> Verdict:
         agreement = regrowth(self.x, self.y, space, self.draws.seed())
-        reason = (
-            f"a fresh search found {agreement:.0%} of the surer pairs again, "
-            f"and {min(self.required, 1):.0%} is needed"
-        )
-        if self.required >= 1:
-            reason = "there are too few words or dimensions to tell an alignment from chance"
         evidence = {"agreement": agreement, "required": self.required}
-        return Verdict(agreement > self.required, reason, evidence)
+        found = f"a fresh search found {agreement:.0%} of the surer pairs again"
+        if CLOSE_AGREEMENT < agreement <= self.required and self._has_many_words:
+            # In so few dimensions chance regrows too, but it does not put words side by side.
+            close = evidence["closeness"] = closeness(self.x, self.y, space)
+            beside = f"{close:.0%} of the words have their nearest in the other language"
+            reason = f"{found}; {beside}, and {CLOSE_SHARE:.0%} is needed"
+            return Verdict(close > CLOSE_SHARE, reason, evidence)
+        if not self.can_tell:
+            reason = "there are too few words or dimensions to tell an alignment from chance"
+            return Verdict(False, reason, evidence)
+        needed = min(self.required, CLOSE_AGREEMENT if self._has_many_words else 1)
+        return Verdict(agreement > self.required, f"{found}, and {needed:.0%} is needed", evidence)
 
     def by_seeds(self, space: Space, held_back: Tensor) -> Verdict:
         """Judge on seed pairs that the fit never saw. If they are too few to tell, regrow."""

@@ -138,7 +138,8 @@ panels(
 # %%
 chapters, throughput = recorded("speed-notebooks"), recorded("mt-throughput")
 table(
-    ["Work", "Seconds on two threads"], [(r["work"], round(r["seconds"])) for r in chapters["rows"]]
+    ["Work", "Seconds on one thread, beside other work"],
+    [(r["work"], round(r["seconds"])) for r in chapters["rows"]],
 )
 table(
     ["Sentences a second, one thread", "Training", "Greedy", "Beam of 4"],

@@ -123,7 +123,9 @@ assert abs(regrow(*cases["real"]) - signs["real"][2]) < 0.2  # they draw differe
 say(
     "With few dimensions or few words, the outline of the clouds alone can lead every search to "
     "the same wrong answer. So the bar is not fixed. It is 0.25 plus twice the regrowth against "
-    f"a scrambled target, which here makes {Judge(x, y, seed).required:.2f}. A run with seed "
+    f"a scrambled target, which here makes {Judge(x, y, seed).required:.2f}. In very few "
+    "dimensions that bar is out of reach, and most words must instead lie nearer to the other "
+    "language than to their own. A run with seed "
     "pairs is judged on a fifth of them that it held back, and by regrowth if those are too few "
     "to tell."
 )

@@ -158,3 +158,15 @@ def test_a_fixed_target_is_the_same_for_every_source(toy, tmp_path):
 def test_bad_options_are_named(toy, options, message):
     with pytest.raises(bs.InputError, match=message):
         bs.fit(*toy[:2], **options)
+
+
+@pytest.mark.parametrize("dimensions", [3, 8, 16])
+def test_the_verdict_holds_in_very_few_dimensions(dimensions):
+    source, target, gold = toy_pair(700, dimensions, noise=0.01, overlap=1)
+    settings = {"search.starts": 3, "match.steps": 80}
+    if dimensions > 3:
+        assert precision(bs.fit(source, target, settings=settings), gold) > 95
+    scales = torch.arange(1, dimensions + 1) ** -0.7
+    x, y = (bs.Embeddings(source.words, noise(700, dimensions, n) * scales) for n in (1, 2))
+    with pytest.raises(bs.NotAlignedError):
+        bs.fit(x, y, settings=settings)

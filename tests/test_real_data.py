@@ -19,11 +19,11 @@ def test_english_finds_german(real_data):
 
 
 @pytest.mark.parametrize(
-    ("method", "settings"), [("fast", {}), ("biospere", {"align.cycle_weights": [5]})]
+    ("method", "least"), [("fast", 79), ("biospere", 79), ("adv-auto", 70), ("sinkhorn", 70)]
 )
-def test_spanish_finds_english(real_data, method, settings):
+def test_spanish_finds_english(real_data, method, least):
     pair = bs.load_dataset("word2vec-es-en")
-    assert precision(bs.fit(pair.source, pair.target, method, settings=settings), pair.gold()) > 79
+    assert precision(bs.fit(pair.source, pair.target, method), pair.gold()) > least
 
 
 def test_the_demo_data_comes_from_the_hub(hub):

@@ -67,7 +67,13 @@ METHOD = Method(
     fit_seeds,
     {"dema": DemaSettings},
     {
-        "quick": {"dema.steps": 200, "dema.words": 5000, "dema.batch": 512, "dema.warm": True},
+        "quick": {
+            "dema.steps": 100,
+            "dema.words": 4000,
+            "dema.batch": 256,
+            "dema.seed_pairs": 10_000,
+            "dema.warm": True,
+        },
         "paper": {},
     },
     equal_widths=True,

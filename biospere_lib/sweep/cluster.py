@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import dask
 import torch
 from distributed import Client, LocalCluster, as_completed, get_worker
 
@@ -19,6 +20,12 @@ from .grid import Cell
 from .summary import write_summary
 
 FORMAT_VERSION = 1
+# Dask tells malloc to hand memory back at once, so every tile of scores would fault in afresh.
+_WORKER_CONFIG = {
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**29,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
+    "distributed.worker.profile.enabled": False,
+}
 
 
 def sweep(
@@ -83,6 +90,7 @@ def _client(scheduler: str | None, workers: int | None, cells: int) -> Iterator[
     count = min(cells, workers or torch.cuda.device_count() or min(8, os.cpu_count() or 1))
     options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
     with (
+        dask.config.set(_WORKER_CONFIG),
         LocalCluster(
             n_workers=count, threads_per_worker=1, silence_logs=logging.ERROR, **options
         ) as cluster,
