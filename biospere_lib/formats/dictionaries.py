@@ -11,7 +11,7 @@ from ..embeddings import Dictionary
 from ..errors import InputError, InputWarning
 from .texts import read_lines
 
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?")
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?|(?i:n/a|nan|-?inf|#\S+)")
 ALTERNATIVES = re.compile(r"(?<=[^\W\d]) ?[,;|] ?(?=[^\W\d])")
 COLUMN_LABEL = re.compile(
     r"(source|target|src|tgt|trg|word|term|translations?|lang|language|l[12])"
@@ -51,10 +51,13 @@ def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Diction
     lines = [(n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
     separator = _separator([line for _, line in lines])
     rows = [(n, cells) for n, line in lines if any(cells := _cells(line, separator, path, n))]
-    rows = _body(_without_row_numbers(rows), separator, path)
+    untabbed = {n for n, line in lines if separator == "\t" and "\t" not in line.strip()}
+    rows = _body(_without_row_numbers(rows), separator, untabbed, path)
     if not rows:
         raise InputError(f"{path} holds no word pairs.")
-    rows = [(n, _without_scores(cells)) for n, cells in rows]
+    # Where most rows have a score, whatever stands in its place, such as n/a, is no translation.
+    scored = 2 * sum(len(c) > 2 and bool(NUMBER.fullmatch(c[2])) for _, c in rows) > len(rows)
+    rows = [(n, cells[:2] if scored else _without_scores(cells)) for n, cells in rows]
     # A column that is always filled may as well be a part of speech as a second translation.
     ragged = separator is not None and len({len(cells) for _, cells in rows}) > 1
     pairs = [pair for row in rows for pair in _pairs(row, ragged, separator, path)]
@@ -108,27 +111,28 @@ def _without_scores(cells: list[str]) -> list[str]:
     return cells[:2] + [cell for cell in cells[2:] if cell and not NUMBER.fullmatch(cell)]
 
 
-def _body(rows: list[Row], separator: str | None, path: Path) -> list[Row]:
-    """Drop comments, and the titles and header above the first pair."""
+def _body(rows: list[Row], separator: str | None, untabbed: set[int], path: Path) -> list[Row]:
+    """Drop comments, the titles and header above the first pair, and columns that it rules out."""
     rows = [(n, cells) for n, cells in rows if not _is_comment(cells)]
     if not rows:
         return rows
     usual = Counter(len(_without_scores(cells)) for _, cells in rows[::-1]).most_common(1)[0][0]
     scored = len(_without_scores(rows[-1][1])) < len(rows[-1][1])
-    first = 0
-    for place, (_, cells) in enumerate(rows[: min(10, len(rows) - 1)]):
-        words = len(_without_scores(cells))
-        title = words < 2 or (words > usual and (scored or separator in (None, "\t")))
-        if _is_header(cells) or (
-            title and place == first and not _is_list(cells, separator, scored)
-        ):
+    first, columns = 0, []
+    for place, (number, cells) in enumerate(rows[: min(10, len(rows) - 1)]):
+        if columns := _named_columns(cells, separator):
             first = place + 1
-            if _is_header(cells):
-                break
+            break
+        words = len(_without_scores(cells))
+        long = words > usual and (scored or separator in (None, "\t"))
+        title = words < 2 or number in untabbed or (long and not _is_list(cells, separator, scored))
+        first += title and place == first
     if first:
         skipped = " / ".join(" ".join(cells) for _, cells in rows[:first])
         message = f"{path}: {skipped[:80]!r} was taken for a heading and left out."
         warnings.warn(message, InputWarning, stacklevel=3)
+    if len(columns) == 2 and len(rows[first - 1][1]) > 2:
+        return [(n, [cells[c] for c in columns if c < len(cells)]) for n, cells in rows[first:]]
     return rows[first:]
 
 
@@ -145,14 +149,15 @@ def _has_commas(cells: list[str]) -> bool:
     return all(cell.endswith((",", ";")) for cell in cells[1:-1])
 
 
-def _is_header(cells: list[str]) -> bool:
-    labels = [cell.lower() for cell in cells[:2]]
-    if len(labels) < 2:
-        return False
-    named = all(COLUMN_LABEL.fullmatch(label) or label in LANGUAGE_OF for label in labels)
+def _named_columns(cells: list[str], separator: str | None) -> list[int]:
+    """The columns of words that a header names, the source first. None if the row is no header."""
+    # Between spaces, labels can only be told from a title's words by their place.
+    labels = [cell.lower() for cell in (cells if separator else cells[:2])]
+    named = [n for n, one in enumerate(labels) if COLUMN_LABEL.fullmatch(one) or one in LANGUAGE_OF]
     # "english englisch" is a pair, and "english german" a header.
-    first, second = (LANGUAGE_OF.get(label, label) for label in labels)
-    return named and first != second
+    if len({LANGUAGE_OF.get(labels[n], labels[n]) for n in named}) < 2:
+        return []
+    return sorted(named, key=lambda n: not labels[n].startswith(("source", "src")))
 
 
 def _pairs(row: Row, ragged: bool, separator: str | None, path: Path) -> list[tuple[str, str]]:
