@@ -19,8 +19,8 @@ from biospere_lib.translation import bleu, train
 from biospere_lib.translation.translator import Translator
 
 LANGUAGES = ("en", "de")
-MINUTES = 10
-ABLATED = {"train.steps": 600, "train.iterations": 3}
+STEPS = 2400
+ABLATED = {"train.steps": 320, "train.iterations": 4}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "everything": {},
     "no denoising": {"train.denoising": False},
@@ -64,7 +64,7 @@ def watch(translator: Translator) -> dict[str, Any]:
 
 
 def system_run(system: str) -> Rows:
-    translator = trained(system, minutes=MINUTES, watch=watch)
+    translator = trained(system, settings={"train.steps": STEPS}, watch=watch)
     yield {
         "system": system,
         "minutes": round(translator.report["seconds"] / 60, 1),

@@ -249,6 +249,6 @@ free = torch.linalg.pinv(x[training[:, 0]]) @ y[training[:, 1]]
 score = bs.Alignment.of(maps.Space.linear(free), source, target).search(range(len(x)), 1)
 say(
     f"Least squares gets {precision(score.rows[:, 0]):.0f}% and the rotation {curve[-1]:.0f}%. "
-    "The free map has twice the parameters, and with few pairs for each dimension it spends "
-    "them on noise."
+    "The free map has twice the parameters. They can fit real differences of shape, but "
+    "with few pairs they fit noise just as readily."
 )

@@ -191,8 +191,8 @@ say(
 # %% tags=["solution"]
 back = bs.evaluate(alignment, example.dataset.gold(reverse=True), reverse=True)
 say(
-    f"It is {back.csls.precision_at_1:.1f} on {back.words:,} words. The test words differ, and a "
-    "language with many forms of a word is easier to translate from than into."
+    f"It is {back.csls.precision_at_1:.1f} on {back.words:,} words. The test words differ, "
+    "and a dictionary that is merely turned round lacks many of their right translations."
 )
 
 # %% [markdown] tags=["exercise"]

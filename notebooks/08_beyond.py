@@ -228,8 +228,8 @@ say(f"Here the exact search took {search / product:.1f} times as long as one bar
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# Run a start with the focus held at its last value, and one with a much sharper matching. Predict
-# which suffers more.
+# Run a start with the focus held at its last value, and one with a much sharper matching. Do they take
+# hold sooner or later, and do they end higher or lower?
 
 # %% tags=["solution"]
 variants = {"as it is": {}, "focus held": {"first_focus": 0.6}, "sharpness 8": {"sharpness": 8}}
@@ -238,6 +238,7 @@ curves = {
     for name, changes in variants.items()
 }
 right = {name: [nearest_is_right(one.space) for one in run] for name, run in curves.items()}
+say("On an easy pair haste may pay. The defaults were chosen on pairs where it does not.")
 lines([one.step for one in history[::3]], right, "Step", "Right (%)")
 
 # %% [markdown] tags=["exercise"]
@@ -263,6 +264,7 @@ from dataclasses import replace
 
 say(
     f"The score goes from {scores[-1]:.1f} to "
-    f"{example.score_of(replace(fits['with Tune'], spelling=True)):.1f}. It helps with names and "
-    "cognates, and only where the languages share an alphabet, so we report it apart."
+    f"{example.score_of(replace(fits['with Tune'], spelling=True)):.1f}. Spelling "
+    "helps with names and cognates, which MUSE's dictionaries are full of, and misleads where one "
+    "vocabulary holds words of the other language. So we report it apart."
 )

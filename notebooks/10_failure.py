@@ -74,7 +74,8 @@ curves = {
 lines(lengths, curves, "Length of the noise added to each vector", "Right before refinement (%)")
 
 # %% [markdown]
-# The blue line ends in a cliff, where the search no longer finds the answer. Wherever the orange
+# The blue line falls away until the search no longer finds the answer.
+# Wherever the orange
 # line is above it, the answer is still there to be found, and a few known pairs point the way.
 #
 # ## Signs that mislead
@@ -156,7 +157,8 @@ trusted = sum(run["aligned"] and run["forward"] < 5 for run in runs)
 doubted = sum(not run["aligned"] and run["forward"] > 40 for run in runs)
 say(
     f"Of {len(runs)} runs, {sum(run['hopeless'] for run in runs)} were hopeless by construction: "
-    f"noise, shuffled dimensions, disjoint topics, or a budget cut short. {trusted} runs under "
+    f"noise, shuffled dimensions, disjoint topics, or a budget cut short. (On the easy pair even one step finds "
+    f"part of the answer.) {trusted} runs under "
     f"5% were called aligned, and {doubted} over 40% were called failed. “Aligned” means that "
     "the map is real, and not that it is accurate; between those marks the verdict may go "
     "either way."
@@ -215,7 +217,7 @@ bars(real, series, "Right (%), MUSE's test words")
 #
 # ## Summary
 #
-# Failure is all or nothing, and the usual signs miss it. Regrowth does not. When `biospere align`
+# Failure is mostly total, and the usual signs miss it. Regrowth does not. When `biospere align`
 # exits with 3:
 #
 # 1. Check that both files list their most frequent words first.
@@ -246,7 +248,7 @@ table(
     ["Hints", *cases],
     [(n, *(f"{regrow(*case, n):.2f}" for case in cases.values())) for n in (10, 50, 400)],
 )
-say("Too few may not lead back to a true answer. Too many begin to rebuild a false one.")
+say("Too few may not lead back to a true answer. Many would hand back part of a false one.")
 
 # %% [markdown] tags=["exercise"]
 # Shuffle the order of the target's rows, and leave its vectors alone. Does a start still take

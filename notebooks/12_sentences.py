@@ -169,7 +169,7 @@ bars(
 
 # %% tags=["hide-input"]
 say(
-    f"Ours each trained for {runs['lample']['minutes']:.0f} minutes on one thread, and decode "
+    f"Ours each trained for {runs['lample']['steps']:,} steps, in at most {max(run['minutes'] for run in runs.values()):.0f} minutes of one thread, and decode "
     "with a beam of 4. The published figures are Lample et al.'s, with larger networks and "
     f"Wikipedia's vectors. Here is {system} as it learns, on two sentences of our own:"
 )

@@ -56,6 +56,5 @@ def test_a_hub_table_needs_a_language():
     ],
     ids=["WordPiece", "byte-level BPE", "SentencePiece"],
 )
-def test_only_tokens_that_begin_a_word_are_kept(tmp_path, vocabulary):
-    (tmp_path / "tokenizer.json").write_text(json.dumps({"model": {"vocab": vocabulary}}))
-    assert list(whole_words(tmp_path / "tokenizer.json")) == [("für", 1)]
+def test_only_tokens_that_begin_a_word_are_kept(vocabulary):
+    assert list(whole_words(json.dumps({"model": {"vocab": vocabulary}}))) == [("für", 1)]

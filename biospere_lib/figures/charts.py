@@ -103,13 +103,15 @@ def bars(labels: Iterable[object], series: Series, x_title: str) -> go.Figure:
             name=_text([name])[0],
             orientation="h",
             marker_color=colour,
+            textposition="outside",
+            cliponaxis=False,
             texttemplate="%{x:.3~r}",
             hovertemplate="%{y}: %{x:.4~r}",
         )
         for (name, values), colour in zip(series.items(), cycle(COLOURS))
     ]
     height = 110 + len(names) * (10 + 20 * len(series))
-    figure = _styled(go.Figure(traces), x_title, "", height)
+    figure = _styled(go.Figure(traces), x_title, "", height).update_layout(margin_r=40)
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
 
 

@@ -3,8 +3,9 @@
 import json
 import re
 import struct
+import warnings
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save
@@ -59,9 +60,9 @@ def plain_words(spellings: Iterable[tuple[str, int]]) -> dict[str, int]:
     return rows
 
 
-def whole_words(tokenizer_file: Path) -> Iterator[tuple[str, int]]:
+def whole_words(tokenizer_json: str | bytes) -> Iterator[tuple[str, int]]:
     """The text and row of each token that begins a word."""
-    vocabulary = json.loads(tokenizer_file.read_bytes())["model"]["vocab"]
+    vocabulary = json.loads(tokenizer_json)["model"]["vocab"]
     if isinstance(vocabulary, list):  # SentencePiece's unigram model lists tokens with scores
         vocabulary = {token: row for row, (token, _) in enumerate(vocabulary)}
     # WordPiece marks the pieces inside a word; byte-level BPE and SentencePiece mark its start.
@@ -75,13 +76,18 @@ def whole_words(tokenizer_file: Path) -> Iterator[tuple[str, int]]:
 
 
 def _download(model: str) -> bytes:
-    from huggingface_hub import hf_hub_download
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "IProgress")  # tqdm's, in a notebook with no widgets
+        from huggingface_hub import HfFileSystem
 
     repository, _, revision = model.partition("@")
     try:
-        tokenizer = hf_hub_download(repository, "tokenizer.json", revision=revision or None)
-        rows = plain_words(whole_words(Path(tokenizer)))
-        vectors = _read_table(repository, revision or None)[list(rows.values())]
+        hub = HfFileSystem()
+        with hub.open(
+            f"{repository}/tokenizer.json", revision=revision or None, cache_type="none"
+        ) as file:
+            rows = plain_words(whole_words(file.read(file.size)))
+        vectors = _read_table(hub, repository, revision or None)[list(rows.values())]
     except InputError:
         raise
     except Exception as error:  # the hub's client lets its transport's errors through
@@ -94,11 +100,9 @@ def _download(model: str) -> bytes:
     return save({"words": words, "vectors": vectors})
 
 
-def _read_table(repository: str, revision: str | None) -> torch.Tensor:
+def _read_table(hub: Any, repository: str, revision: str | None) -> torch.Tensor:
     """Fetch the one tensor by a ranged read, and leave the rest of the model on the hub."""
-    from huggingface_hub import HfFileSystem
-
-    hub, file = HfFileSystem(), "model.safetensors"
+    file = "model.safetensors"
     index = f"{repository}/{file}.index.json"
     if not hub.exists(f"{repository}/{file}", revision=revision):
         shards = json.loads(hub.read_text(index, revision=revision))["weight_map"]

@@ -80,10 +80,10 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, Any], name: str) ->
             extra_arguments=["--Application.log_level=ERROR"],
         )
     except papermill.PapermillExecutionError as error:
-        message = f"{name} failed with {error.ename}: {error.evalue}"
+        message = f"This cell of {name} failed with {error.ename}: {error.evalue}"
         if error.ename == "InputError":
             raise InputError(f"{name}: {error.evalue}") from error
-        raise NotebookError(f"{message}\nThe cell was:\n{error.source}") from error
+        raise NotebookError(f"{error.source}\n\n{message}") from error
     done.cells = [cell for cell in done.cells if not tagged(cell, "injected-parameters")]
     for cell in done.cells:
         if tagged(cell, "parameters"):

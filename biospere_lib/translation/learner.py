@@ -1,7 +1,6 @@
 """One step of learning without parallel text: denoising, back-translation, and the adversary."""
 
 from copy import deepcopy
-from itertools import compress
 from random import Random
 from typing import NamedTuple
 
@@ -87,14 +86,24 @@ class Learner:
         inputs = {language: list(map(noisy, goals))} if settings.denoising else {}
         if settings.back_translation != "none":
             # The network's own translations lack rare words, so alone they teach it to skip them.
-            learnt = [not literal and random.random() >= settings.literal_share for _ in goals]
-            own = iter(self._translated(list(compress(goals, learnt)), language))
+            asked = [
+                n
+                for n in range(len(goals))
+                if not literal and random.random() >= settings.literal_share
+            ]
+            own = self._translated([goals[n] for n in asked], language)
+            # One that rambles teaches the other direction to cut short, and the reverse.
+            kept = {
+                n: words
+                for n, words in zip(asked, own)
+                if abs(len(words) - len(goals[n])) <= 1 + settings.length_gap * len(goals[n])
+            }
             partners = self.lexicon.sides[language].partners
             inputs[1 - language] = [
-                noisy(next(own), settings.noisy_share)
-                if by_network
+                noisy(kept[n], settings.noisy_share)
+                if n in kept
                 else noisy([partners[w] for w in goal])
-                for goal, by_network in zip(goals, learnt)
+                for n, goal in enumerate(goals)
             ]
         parts = [slice(n * size, (n + 1) * size) for n in random.sample(range(POOL), POOL)]
         return [Batch(goals[p], {n: given[p] for n, given in inputs.items()}) for p in parts]

@@ -14,7 +14,7 @@ class NetworkSettings(Settings):
         default=256, ge=2, le=4096, multiple_of=2, description="Width of the states"
     )
     width: int = Field(default=192, ge=2, le=4096, description="Most dimensions of a word vector")
-    dropout: float = Field(default=0.2, ge=0, lt=1, description="On word vectors and outputs")
+    dropout: float = Field(default=0.15, ge=0, lt=1, description="On word vectors and outputs")
     frozen: bool = Field(default=False, description="Keep the encoder's word vectors fixed")
     decoders: Literal[1, 2] = Field(default=1, description="One for both languages, or one each")
     feeding: bool = Field(default=False, description="Feed each attentional state to the next step")
@@ -23,7 +23,7 @@ class NetworkSettings(Settings):
 
 
 class TrainSettings(Settings):
-    steps: int = Field(default=12_000, ge=1, description="Steps, each of a batch in each language")
+    steps: int = Field(default=8000, ge=1, description="Steps, each of a batch in each language")
     iterations: int = Field(
         default=12, ge=1, description="Parts of the run, each scored at its end"
     )
@@ -34,12 +34,15 @@ class TrainSettings(Settings):
     momentum: float = Field(default=0.9, ge=0, lt=1, description="Adam's β₁")
     smoothing: float = Field(default=0.1, ge=0, lt=1, description="Label smoothing")
     noise: Literal["swaps", "shuffle"] = Field(default="shuffle", description="Which paper's noise")
-    drop: float = Field(default=0.1, ge=0, lt=1, description="Share of the words that noise drops")
+    drop: float = Field(default=0.15, ge=0, lt=1, description="Share of the words that noise drops")
     noisy_share: float = Field(
-        default=0.5, ge=0, le=1, description="Share of the network's translations that get noise"
+        default=0.3, ge=0, le=1, description="Share of the network's translations that get noise"
     )
     literal_share: float = Field(
-        default=0.25, ge=0, le=1, description="Share of them that stay word by word"
+        default=0.1, ge=0, le=1, description="Share of them that stay word by word"
+    )
+    length_gap: float = Field(
+        default=0.15, ge=0, description="So do those whose length is off by a larger share"
     )
     denoising: bool = Field(default=True, description="Rebuild sentences from noisy copies")
     back_translation: Literal["live", "previous", "none"] = Field(
@@ -74,6 +77,7 @@ _PUBLISHED = {
     "train.vector_rate": 1,
     "train.noisy_share": 1,
     "train.literal_share": 0,
+    "train.length_gap": 100,
     "train.anneal": False,
     "train.smoothing": 0,
 }
@@ -103,6 +107,7 @@ SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
             "network.hidden": 300,
             "network.dropout": 0,
             "train.steps": 60_000,
+            "train.drop": 0.1,
             "train.iterations": 3,
             "train.rate": 3e-4,
             "train.momentum": 0.5,
