@@ -60,19 +60,23 @@ def marks(reading):
 marks(reading=False)
 
 # %% [markdown]
-# To compare two rows we take their difference seed by seed, since they share each seed's luck.
-# Over $n$ seeds,
+# A run converges or finds nothing, and a mean over both kinds would measure luck. So we count the
+# runs that converge, and compare two rows on those alone:
 #
-# $$\Delta(a, b) = \frac{1}{n} \sum_\text{seeds} \big(\text{P@1}_b - \text{P@1}_a\big)$$
+# $$\Delta(a, b) = \operatorname{mean}_\text{converged} \text{P@1}_b - \operatorname{mean}_\text{converged} \text{P@1}_a$$
 
 
 # %%
+def converged(variant):
+    return [row["forward"] for row in rows if row["variant"] == variant and row["forward"] > 20]
+
+
 def scores(variant):
-    return [row["forward"] for row in rows if row["variant"] == variant]
+    return converged(variant) or [0.0]
 
 
 def gain(a, b):
-    return mean(after - before for before, after in zip(scores(a), scores(b)))
+    return mean(scores(b)) - mean(scores(a))
 
 
 # The paper's Table 4, English to German with 200,000 fastText words.
@@ -92,7 +96,9 @@ bars(additions, gains, "Points gained")
 
 # %%
 say(
-    "The data differs, so compare the pattern and not the sizes. In our runs Correspond adds "
+    f"The CycleGAN converged on {len(converged('CycleGAN'))} of {len(seeds)} seeds and the plain "
+    f"GAN on {len(converged('MUSE GAN'))}, which is why the method makes four runs. "
+    f"The data differs, so compare the pattern and not the sizes. In our runs Correspond adds "
     f"{gain(*additions['Correspond']):.1f} points and Transform then changes the score by "
     f"{gain(*additions['Transform']):+.1f}. A Bad-GAN that scores {mean(scores('Bad-GAN')):.0f} "
     f"ends at {mean(scores('BioSpere with Bad-GAN')):.1f}, against "
@@ -111,9 +117,14 @@ marks(reading=True)
 
 # %%
 table(
-    ["Reading", "Setting", "Change (points)"],
+    ["Reading", "Setting", "Converged", "Change (points)"],
     [
-        (name, " ".join(f"{k}={v}" for k, v in changes.items()), f"{gain('BioSpere', name):+.1f}")
+        (
+            name,
+            " ".join(f"{k}={v}" for k, v in changes.items()),
+            f"{len(converged(name))} of {len(seeds)}",
+            f"{gain('BioSpere', name):+.1f}" if converged(name) else "",
+        )
         for name, changes in cyclegan.READINGS.items()
     ],
 )
@@ -131,7 +142,7 @@ table(
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# Which varies more from seed to seed, the CycleGAN or the whole method?
+# Among the runs that converge, which varies more, the CycleGAN or the whole method?
 
 # %% tags=["solution"]
 table(

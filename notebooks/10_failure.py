@@ -74,9 +74,8 @@ curves = {
 lines(lengths, curves, "Length of the noise added to each vector", "Right before refinement (%)")
 
 # %% [markdown]
-# The blue line falls away until the search no longer finds the answer.
-# Wherever the orange
-# line is above it, the answer is still there to be found, and a few known pairs point the way.
+# The blue line falls away until the search no longer finds the answer. Wherever the orange line is
+# above it, the answer is still there to be found, and a few known pairs point the way.
 #
 # ## Signs that mislead
 #

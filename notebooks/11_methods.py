@@ -107,7 +107,7 @@ say(
     f"Of the {len(unseeded)} unsupervised methods, {counts[0]} align the easy pair, and all of "
     f"those end between {min(easy):.0f} and {max(easy):.0f}. On the two BERT pairs, {counts[1]} "
     f"and {counts[2]} do. So the methods differ far more in whether they arrive than in where. "
-    "With one or two runs in most cells, the counts are examples and not rates. Times are for "
+    "The baselines have one run in each cell, so their counts are examples and not rates. Times are for "
     "one thread, beside other work."
 )
 

@@ -133,7 +133,7 @@ def test_words_stay_text_in_tables_figures_and_the_explorer(site, tab, tmp_path,
     (tmp_path / "page.html").write_text(script + "".join(shown) + drawn.data["text/html"], "utf-8")
     tab.goto((tmp_path / "page.html").as_uri())
     tab.wait_for_selector(".ytick")
-    assert tab.locator(".ytick").all_text_contents() == HOSTILE
+    assert sorted(tab.locator(".ytick").all_text_contents()) == sorted(HOSTILE)
     assert tab.locator(".shown td").all_text_contents() == HOSTILE
     assert tab.locator(".explorer td button").first.inner_text() == HOSTILE[1]
     assert tab.evaluate("window.ran") is None

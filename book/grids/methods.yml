@@ -7,6 +7,3 @@ rows:
   - {method: biospere, data: mixed-en-fr}
   # Our counterpart of the paper's Table 3, a limited vocabulary.
   - {method: [muse, vecmap, adv-auto, biospere, fast], data: word2vec-es-en, max_vocab: 2000}
-  - method: [gromov-wasserstein, umh, wasserstein-procrustes, vecmap, icp, muse, sinkhorn, adv-auto]
-    data: word2vec-es-en
-    seed: 1
