@@ -5,11 +5,18 @@ import os
 import platform
 import subprocess
 import sys
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
 RESULTS = Path(__file__).parents[1] / "book/results"
+# A process inherits the peak memory of its parent, so a small one stands between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+print("", seconds, usage.ru_maxrss, sep="\\n", end="")
+"""
 YARDSTICK = """
 import timeit, numpy as np
 a = np.random.default_rng(0).standard_normal((4000, 300), dtype=np.float32)
@@ -22,16 +29,10 @@ def run_process(*command: object, threads: int) -> tuple[dict[str, float], str]:
     """Run a command; return its wall time and peak memory, and what it printed."""
     limits = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
     environment = os.environ | dict.fromkeys(limits, str(threads))
-    arguments = [str(part) for part in command]
-    started = time.perf_counter()
-    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as child:
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, arguments, output)
-    seconds = time.perf_counter() - started
-    return {"seconds": round(seconds, 3), "peak_mb": round(usage.ru_maxrss / 1024)}, output
+    arguments = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+    done = subprocess.run(arguments, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    output, seconds, kilobytes = done.stdout.rsplit("\n", 2)
+    return {"seconds": round(float(seconds), 3), "peak_mb": round(int(kilobytes) / 1024)}, output
 
 
 def yardstick() -> float:

@@ -38,6 +38,8 @@ def test_sentences_find_their_translations_and_only_those(aligned, parallel):
     assert bs.retrieve_sentences(aligned, source, target).csls.precision_at_1 > 95
     assert bs.retrieve_sentences(aligned, source, target, reverse=True).csls.precision_at_1 > 95
     assert bs.retrieve_sentences(aligned, source, target[::-1]).csls.precision_at_1 < 5
+    with torch.device("meta"):  # no tensor is made away from the alignment's device
+        assert bs.retrieve_sentences(aligned, source, target).cosine.precision_at_1 > 95
     with pytest.raises(bs.InputError, match="not parallel"):
         bs.retrieve_sentences(aligned, source, target[1:])
 

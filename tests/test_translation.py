@@ -191,3 +191,25 @@ def test_the_fused_loss_has_torchs_gradient():
     theirs = torch.nn.functional.cross_entropy(logits, goals, label_smoothing=0.1)
     torch.testing.assert_close(ours, torch.nn.functional.cross_entropy(logits, goals))
     torch.testing.assert_close(*(torch.autograd.grad(3 * loss, logits) for loss in (ours, theirs)))
+
+
+def test_the_lexicon_and_decoding_make_no_tensor_away_from_their_device(corpus, models):
+    translator = translation.load_translator(models["artetxe"], "cpu")
+    texts, expected = (
+        [[*map(tokenise, text)] for text in corpus[:2]],
+        translator.translate(corpus[0][:5]),
+    )
+    with torch.device("meta"):
+        assert translator.translate(corpus[0][:5]) == expected
+        assert translation.build_lexicon(corpus[2], *texts).word_by_word(["nouna"]) == ["xnouna"]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_training_on_cuda_gives_a_model_for_any_device(corpus, tmp_path):
+    assert (
+        translation.train(*corpus, tmp_path, device="cuda", settings=SMALL).network.device.type
+        == "cuda"
+    )
+    queries, references = sentences(100, 3)
+    on_host = translation.load_translator(tmp_path, "cpu")
+    assert translation.bleu(on_host.translate(queries), references) > 65

@@ -74,46 +74,45 @@ class Learner:
     def _batches(self, language: int, literal: bool, random: Random) -> list[Batch]:
         settings, size = self.settings, self.settings.batch
         goals = sorted(random.choices(self.texts[language], k=POOL * size), key=len)
-        mix = swapped if settings.noise == "swaps" else shuffled
-
-        def noisy(words: list[int], share: float = 1) -> list[int]:
-            return (
-                mix(dropped(words, settings.drop, random), random)
-                if random.random() < share
-                else words
-            )
-
-        inputs = {language: list(map(noisy, goals))} if settings.denoising else {}
+        inputs = (
+            {language: [self._noisy(one, random) for one in goals]} if settings.denoising else {}
+        )
         if settings.back_translation != "none":
-            # The network's own translations lack rare words, so alone they teach it to skip them.
-            asked = [
-                n
-                for n in range(len(goals))
-                if not literal and random.random() >= settings.literal_share
-            ]
-            own = self._translated([goals[n] for n in asked], language)
-            # One that rambles teaches the other direction to cut short, and the reverse.
-            kept = {
-                n: words
-                for n, words in zip(asked, own)
-                if abs(len(words) - len(goals[n])) <= 1 + settings.length_gap * len(goals[n])
-            }
+            learnt = {} if literal else self._own_translations(goals, language, random)
             partners = self.lexicon.sides[language].partners
             inputs[1 - language] = [
-                noisy(kept[n], settings.noisy_share)
-                if n in kept
-                else noisy([partners[w] for w in goal])
+                self._noisy(learnt[n], random, settings.noisy_share)
+                if n in learnt
+                else self._noisy([partners[word] for word in goal], random)
                 for n, goal in enumerate(goals)
             ]
         parts = [slice(n * size, (n + 1) * size) for n in random.sample(range(POOL), POOL)]
         return [Batch(goals[p], {n: given[p] for n, given in inputs.items()}) for p in parts]
 
-    def _translated(self, sentences: Sentences, language: int) -> Sentences:
-        if not sentences:
-            return []
-        teacher = self.network if self.settings.back_translation == "live" else self.previous
+    def _noisy(self, words: list[int], random: Random, share: float = 1) -> list[int]:
+        if random.random() >= share:
+            return words
+        mix = swapped if self.settings.noise == "swaps" else shuffled
+        return mix(dropped(words, self.settings.drop, random), random)
+
+    def _own_translations(
+        self, goals: Sentences, language: int, random: Random
+    ) -> dict[int, list[int]]:
+        """The network's translations of most of the goals, by place. The rest stay word by word."""
+        settings = self.settings
+        # They lack rare words, so alone they would teach the network to skip those.
+        asked = [n for n in range(len(goals)) if random.random() >= settings.literal_share]
+        if not asked:
+            return {}
+        teacher = self.network if settings.back_translation == "live" else self.previous
         with mixed_precision(teacher.device):
-            return [one.words for one in decode(teacher, sentences, 1 - language)]
+            found = decode(teacher, [goals[n] for n in asked], 1 - language)
+        # One that rambles teaches the other direction to cut short, and the reverse.
+        return {
+            n: words
+            for n, (words, _) in zip(asked, found, strict=True)
+            if abs(len(words) - len(goals[n])) <= 1 + settings.length_gap * len(goals[n])
+        }
 
     def _loss(self, language: int, batch: Batch) -> Tensor:
         network, languages = self.network, list(batch.inputs)
