@@ -64,8 +64,9 @@ say_recorded(benchmark)
 #
 # ## Speed
 #
-# Commands are timed as whole processes, from files to files with the verdict included. Both sides have the same number of threads. Work on two threads had the machine to
-# itself, and most work on one had another job on the other core. VecMap's long run on bert-en-de was made once, by
+# Commands are timed as whole processes, from files to files with the verdict included. Both sides
+# have the same number of threads. Work on two threads had the machine to itself, and most work on
+# one had another job on the other core. VecMap's long run on bert-en-de was made once, by
 # `benchmarks/record_vecmap.py` with the other core busy, and is scaled by the speed of a matrix
 # product on the machine at hand. Pass the peers' checkouts with `--vecmap`, `--muse` and
 # `--fasttext`.

@@ -228,8 +228,8 @@ say(f"Here the exact search took {search / product:.1f} times as long as one bar
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# Run a start with the focus held at its last value, and one with a much sharper matching. Do they take
-# hold sooner or later, and do they end higher or lower?
+# Run a start with the focus held at its last value, and one with a much sharper matching. Do they
+# take hold sooner or later, and do they end higher or lower?
 
 # %% tags=["solution"]
 variants = {"as it is": {}, "focus held": {"first_focus": 0.6}, "sharpness 8": {"sharpness": 8}}
