@@ -193,7 +193,7 @@ def growth(folder: Path, paths: argparse.Namespace) -> Rows:
     )
 
 
-def large_files(folder: Path, paths: argparse.Namespace) -> Rows:
+def loading(folder: Path, paths: argparse.Namespace) -> Rows:
     files = generated_files(folder, 200_000)
     ours, theirs = (peers.loading(files[0], reader) for reader in ("biospere", "gensim"))
     yield {
@@ -202,6 +202,10 @@ def large_files(folder: Path, paths: argparse.Namespace) -> Rows:
         **ours,
         **against("gensim", theirs),
     }
+
+
+def large_files(folder: Path, paths: argparse.Namespace) -> Rows:
+    files = generated_files(folder, 200_000)
     precision, out = aligned(files, threads=1)["precision"], folder / "out"
     ours = process(*BIOSPERE, "evaluate", out, files[2], threads=1) | {"precision": precision}
     theirs, score = peers.vecmap_score(
@@ -228,7 +232,17 @@ def notebooks(folder: Path, paths: argparse.Namespace) -> Rows:
             yield {"work": f"run {name}", "threads": 1, "seconds": cost["seconds"]}
 
 
-SECTIONS = (english_german, spanish_english, rcsls, kernels, growth, large_files, notebooks, gpu)
+SECTIONS = (
+    english_german,
+    spanish_english,
+    rcsls,
+    kernels,
+    growth,
+    loading,
+    large_files,
+    notebooks,
+    gpu,
+)
 
 if __name__ == "__main__":
     by_name = {section.__name__.replace("_", "-"): section for section in SECTIONS}

@@ -72,7 +72,15 @@ say_recorded(benchmark)
 # `--fasttext`.
 
 # %%
-sections = ("english-german", "spanish-english", "rcsls", "kernels", "large-files", "growth")
+sections = (
+    "english-german",
+    "spanish-english",
+    "rcsls",
+    "kernels",
+    "loading",
+    "large-files",
+    "growth",
+)
 records = {name: recorded(f"speed-{name}") for name in sections}
 rows = [row for record in records.values() for row in record["rows"]]
 

@@ -194,7 +194,8 @@ panels(
 
 # %% [markdown]
 # The lower curve needs no references: it translates held-out sentences there and back, and scores
-# them against themselves. It stands in for the upper one, as the criterion did for precision.
+# them against themselves. It rewards a literal early model too, so our quick preset
+# lets it choose only within the last quarter of the run.
 #
 # ## What each part is for
 

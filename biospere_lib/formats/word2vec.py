@@ -38,7 +38,7 @@ def read(stream: IO[bytes], name: object, max_vocab: int | None) -> Rows:
         wanted = None if max_vocab is None else max_vocab - len(words)
         words += new_words[:wanted]
         check_shape(name, len(words), dimensions)
-        numbers += vectors[:wanted].tobytes()
+        numbers += np.ascontiguousarray(vectors[:wanted]).data
         if len(words) == max_vocab:
             break
     if header and words and len(words) != max_vocab:
@@ -100,31 +100,42 @@ class _Parser:
     name: object
     dimensions: int
 
-    def parse(self, lines: list[tuple[int, bytes]]) -> Rows:
-        """Parse numbered lines with polars, or one by one if anything about them is unusual."""
+    def parse_clean(self, text: bytes) -> Rows | None:
+        """Parse lines of a word and its numbers with single spaces. Anything else gives None."""
         import polars as pl
 
-        split = [line.split(None, 1) for _, line in lines]
-        numbers = b"\n".join(parts[-1].rstrip() for parts in split).replace(b"\t", b" ")
-        schema = dict.fromkeys((f"column_{i}" for i in range(self.dimensions)), pl.Float32)
+        lines = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
         # Each number takes two bytes or more, which bounds what the table can allocate.
-        if len(numbers) + 1 >= 2 * self.dimensions * len(lines) and all(len(p) == 2 for p in split):
-            try:
-                table = pl.read_csv(
-                    b"\n" + numbers,  # so that polars never takes the bytes for an archive
-                    skip_lines=1,
-                    has_header=False,
-                    separator=" ",
-                    quote_char=None,
-                    schema=schema,
-                )
-                vectors = table.to_numpy(order="c")
-                if len(vectors) == len(lines) and np.isfinite(vectors).all():
-                    return [word for word, _ in split], vectors
-            except pl.exceptions.PolarsError:
-                pass  # the slow path names the line
-        words, rows = zip(*(self.parse_line(*line) for line in lines), strict=True)
-        return list(words), np.stack(rows)
+        if not text.endswith(b"\n") or len(text) < 2 * self.dimensions * lines:
+            return None
+        # fastText ends each row with a space, which makes one more, empty, column.
+        numbers = [f"column_{i}" for i in range(self.dimensions)]
+        schema = {"word": pl.String} | dict.fromkeys(numbers, pl.Float32) | {"rest": pl.String}
+        try:
+            table = pl.read_csv(
+                # A first row of our own fixes the width, and keeps the bytes from seeming an archive.
+                b"w" + b" 0" * self.dimensions + b" w\n" + text,
+                has_header=False,
+                separator=" ",
+                quote_char=None,
+                schema=schema,
+            )[1:]
+        except pl.exceptions.PolarsError:
+            return None
+        words, vectors = table["word"], table.select(numbers).to_numpy(order="c")
+        plain = words.str.contains(r"^[^\t\r\v\f]{1,1000}$").fill_null(False).all()
+        whole = len(table) == table["rest"].null_count() == lines and np.isfinite(vectors).all()
+        return (words.cast(pl.Binary).to_list(), vectors) if plain and whole else None
+
+    def parse(self, lines: list[tuple[int, bytes]]) -> Rows:
+        """Parse numbered lines however they are spaced, one by one if that is what it takes."""
+        split = [line.split(None, 1) for _, line in lines]
+        if all(len(parts) == 2 for parts in split):
+            tidied = b"".join(b"w %b\n" % rest.rstrip().replace(b"\t", b" ") for _, rest in split)
+            if rows := self.parse_clean(tidied):
+                return [word for word, _ in split], rows[1]
+        words, vectors = zip(*(self.parse_line(*line) for line in lines), strict=True)
+        return list(words), np.stack(vectors)
 
     def parse_line(self, number: int, line: bytes) -> tuple[bytes, np.ndarray]:
         fields = line.split()
@@ -148,19 +159,21 @@ def _text_batches(
     stream: IO[bytes], start: bytes, parser: _Parser, line_number: int, wanted: int | None
 ) -> Iterator[Rows]:
     for chunk in chain([start], iter(lambda: stream.read(CHUNK), b"")):
-        lines = list(
-            enumerate((chunk + stream.readline(LONGEST_LINE + 1)).splitlines(), line_number)
-        )
-        line_number += len(lines)
-        lines = [(number, line) for number, line in lines if line and not line.isspace()][:wanted]
-        for number, line in lines:
-            if len(line) > LONGEST_LINE:
-                raise InputError(
-                    f"{parser.name}, line {number}: over the limit of {LONGEST_LINE:,} bytes."
-                )
-        if lines:
-            yield parser.parse(lines)
-            wanted = None if wanted is None else wanted - len(lines)
+        chunk += stream.readline(LONGEST_LINE + 1)
+        if rows := parser.parse_clean(chunk):
+            line_number += len(rows[0])
+        else:
+            lines = list(enumerate(chunk.splitlines(), line_number))
+            line_number += len(lines)
+            lines = [(n, line) for n, line in lines if line and not line.isspace()][:wanted]
+            for number, line in lines:
+                if len(line) > LONGEST_LINE:
+                    place = f"{parser.name}, line {number}"
+                    raise InputError(f"{place}: over the limit of {LONGEST_LINE:,} bytes.")
+            rows = parser.parse(lines) if lines else None
+        if rows:
+            yield rows
+            wanted = None if wanted is None else wanted - len(rows[0])
 
 
 def _binary_batches(

@@ -55,7 +55,12 @@ class TrainSettings(Settings):
         default=0, ge=0, description="Width of the discriminator; 0 for none"
     )
     adversarial: float = Field(default=1, ge=0, description="Weight of fooling it")
-    select: bool = Field(default=False, description="Keep the iteration with the best round trip")
+    select: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        description="Last share of the run in which the best round trip is kept",
+    )
     longest: int = Field(default=50, ge=2, description="Most tokens in a training sentence")
     words: int = Field(default=20_000, ge=10, description="Most words in each vocabulary")
 
@@ -69,7 +74,7 @@ _ARTETXE = {
     "train.noise": "swaps",
     "train.back_translation": "live",
 }
-_LAMPLE = {"train.discriminator": 128, "train.select": True}
+_LAMPLE = {"train.discriminator": 128, "train.select": 1}
 _PUBLISHED = {
     "network.width": 300,
     "network.feeding": True,
@@ -99,7 +104,8 @@ SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
         },
     },
     "lample": {
-        "quick": _LAMPLE | {"train.adversarial": 0.1},
+        # An early model is nearly word by word, which makes a good round trip and a poor translator.
+        "quick": _LAMPLE | {"train.adversarial": 0.1, "train.select": 0.25},
         "paper": _LAMPLE
         | _PUBLISHED
         | {

@@ -156,7 +156,8 @@ class _Run:
         settings, history = self.settings, self.report["history"]
         trained = not history or history[-1]["steps"] < self.report["steps"]
         entry = self._scores(losses) if trained else history[-1]
-        keep = not settings.select or all(entry["round_trip"] >= e["round_trip"] for e in history)
+        rivals = history[math.floor((1 - settings.select) * settings.iterations) :]
+        keep = all(entry["round_trip"] >= rival["round_trip"] for rival in rivals)
         history.append(entry | {"iteration": iteration, "kept": keep})
         self.learner.previous.load_state_dict(self.learner.network.state_dict())
         self._save(keep)
