@@ -170,7 +170,8 @@ bars(
 # %% tags=["hide-input"]
 say(
     f"Ours each trained for {runs['lample']['steps']:,} steps, in at most {max(run['minutes'] for run in runs.values()):.0f} minutes of one thread, and decode "
-    "with a beam of 4. The published figures are Lample et al.'s, with larger networks and "
+    "with a beam of 4. They gain far less over word by word into English than into "
+    "German, since their English comes out short. The published figures are Lample et al.'s, with larger networks and "
     f"Wikipedia's vectors. Here is {system} as it learns, on two sentences of our own:"
 )
 history = runs[system]["history"]

@@ -76,8 +76,8 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, Any], name: str) ->
             kernel_name="python3",
             language="python",
             progress_bar=False,
-            # The kernel's own log is about its transport; the cells' errors are raised.
-            extra_arguments=["--Application.log_level=ERROR"],
+            # The kernel's own log is about its transport and shutdown; the cells' errors are raised.
+            extra_arguments=["--Application.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         message = f"This cell of {name} failed with {error.ename}: {error.evalue}"
