@@ -64,6 +64,7 @@ say_recorded(benchmark)
 #
 # ## Speed
 #
+# The bare product is our fastest, about twice as fast as numpy's, so it is a strict yardstick.
 # Commands are timed as whole processes, from files to files with the verdict included. Both sides
 # have the same number of threads. Work on two threads had the machine to itself, and most work on
 # one had another job on the other core. VecMap's long run on bert-en-de was made once, by
