@@ -165,7 +165,11 @@ def _contexts(sentences: list[list[int]], vectors: Tensor) -> Tensor:
         pmi = (together * together.sum() / (of_word[word] * of_context[context])).log()
         weights = pmi.clamp_min(0) * together.sqrt()
         table = torch.sparse_coo_tensor(
-            torch.stack([word, context]), weights, (size, size), check_invariants=False
+            torch.stack([word, context]),
+            weights,
+            (size, size),
+            device=vectors.device,
+            check_invariants=False,
         )
         summaries.append(normalise(table @ vectors))
     return unit(torch.cat(summaries, 1))
