@@ -43,23 +43,40 @@ def score_blocks(
         yield rows, dots(x[rows], y, bias)
 
 
-def _largest(tile: Tensor, k: int, dim: int) -> Neighbours:
-    """The k largest entries along `dim`, one row for each place along the other dimension."""
-    size = tile.shape[dim]
-    lines = tile if dim == 1 else tile.T
-    groups = size // _GROUP
-    if groups < 4 * k or not tile.is_cpu:
-        return Neighbours(*lines.topk(min(k, size), sorted=False))
-    # A maximum is far cheaper than a sort, and the k largest entries must lie in the k groups
-    # with the largest maxima. Entries left over from the grouping are always candidates.
-    peaks = tile.narrow(dim, 0, groups * _GROUP).unflatten(dim, (_GROUP, groups)).amax(dim)
-    chosen = (peaks if dim == 1 else peaks.T.contiguous()).topk(k, sorted=False).indices
-    places = torch.arange(size, device=tile.device)
-    members = (chosen[:, None, :] + places[: groups * _GROUP : groups, None]).flatten(1)
-    if size % _GROUP:
-        members = torch.cat([members, places[groups * _GROUP :].expand(len(lines), -1)], 1)
-    scores, order = lines.gather(1, members).topk(k, sorted=False)
-    return Neighbours(scores, members.gather(1, order))
+def _largest(lines: Tensor, k: int) -> Neighbours:
+    return Neighbours(*lines.topk(min(k, lines.shape[1]), sorted=False))
+
+
+def _candidates(tile: Tensor, dim: int, k: int, floor: Tensor) -> Neighbours:
+    """For each word, entries along `dim` that include those of its k largest above its `floor`."""
+    lines, groups = tile if dim == 1 else tile.T, tile.shape[dim] // _GROUP
+    if not groups or not tile.is_cpu:
+        return _largest(lines, k)
+    # A maximum is far cheaper than a sort, and tells which groups of entries are worth a look.
+    peaks = tile.unflatten(dim, (_GROUP, groups)).amax(dim)
+    peaks, members = peaks if dim == 1 else peaks.T, groups * torch.arange(_GROUP)
+    promising = peaks > floor[:, None]
+    if promising.count_nonzero() > min(k, groups / 4) * len(lines):
+        if groups < 4 * k:
+            return _largest(lines, k)
+        # The k largest entries lie in the k groups with the largest maxima.
+        rows = (_largest(peaks.contiguous(), k).rows[:, None, :] + members[:, None]).flatten(1)
+        return Neighbours(lines.gather(1, rows), rows)
+    words, chosen = promising.nonzero().unbind(1)
+    scores = lines.unflatten(1, (_GROUP, groups))[words, :, chosen]
+    hits, places = (scores > floor[words, None]).nonzero().unbind(1)
+    return _padded(words[hits], scores[hits, places], chosen[hits] + members[places], len(lines))
+
+
+def _padded(words: Tensor, scores: Tensor, rows: Tensor, total: int) -> Neighbours:
+    """Lay entries that are sorted by word into a table with a row for each of `total` words."""
+    counts = words.bincount(minlength=total)
+    places = words, torch.arange(len(words)) - (counts.cumsum(0) - counts)[words]
+    shape = total, int(counts.max())
+    return Neighbours(
+        scores.new_full(shape, -torch.inf).index_put_(places, scores),
+        rows.new_zeros(shape).index_put_(places, rows),
+    )
 
 
 class _Best:
@@ -71,10 +88,15 @@ class _Best:
         self.found = Neighbours(words.new_full(rows.shape, -torch.inf), rows)
 
     def offer(self, tile: Tensor, dim: int, words: slice, first_row: int) -> None:
-        new = _largest(tile, self.k, dim)
-        scores, order = torch.cat([self.found.scores[words], new.scores], 1).topk(self.k)
-        rows = torch.cat([self.found.rows[words], new.rows + first_row], 1).gather(1, order)
-        self.found.scores[words], self.found.rows[words] = scores, rows
+        scores, rows = [self.found.scores[words]], [self.found.rows[words]]
+        left_over = tile.shape[dim] % _GROUP
+        for part in tile.split([tile.shape[dim] - left_over, left_over], dim):
+            new = _candidates(part, dim, self.k, scores[0][:, -1])
+            scores.append(new.scores)
+            rows.append(new.rows + first_row)
+            first_row += part.shape[dim]
+        best, order = torch.cat(scores, 1).topk(self.k)
+        self.found.scores[words], self.found.rows[words] = best, torch.cat(rows, 1).gather(1, order)
 
 
 def top_k(x: Tensor, y: Tensor, k: int, bias: Tensor | None = None) -> Neighbours:
@@ -174,10 +196,17 @@ def _best_from_lists(
     last cosine on x's list. A listed pair that beats that cosine is therefore the best of all.
     """
     best, place = (2 * own.scores - r_y[own.rows]).max(1)
-    partners = own.rows.gather(1, place[:, None])[:, 0]
+    partners, last = own.rows.gather(1, place[:, None])[:, 0], own.scores[:, -1]
     offers = (2 * other.scores - r_y[:, None]).flatten()
     best_offer = best.scatter_reduce(0, other.rows.flatten(), offers, "amax")
     # The margin lets through the same pair, seen from the other side with other rounding.
-    unsure = (best < own.scores[:, -1]) | (best_offer > best + 1e-6)
-    partners[unsure] = top_k(x[unsure], y, 1, -r_y / 2).rows[:, 0]
+    unsure = ((best < last) | (best_offer > best + 1e-6)).nonzero()[:, 0]
+    # Off x's list cos ≤ last, so only a y in a sparse enough place can do better.
+    r_y, sparsest = r_y.sort()
+    rivals, order = torch.searchsorted(r_y, (2 * last - best)[unsure]).sort()
+    for block in _slices(len(unsure), _tile_side(x) // 4):
+        words, count = unsure[order[block]], int(rivals[block][-1]) + 1
+        found = top_k(x[words], y[sparsest[:count]], 1, -r_y[:count] / 2)
+        better = 2 * found.scores[:, 0] > best[words]
+        partners[words] = sparsest[found.rows[:, 0]].where(better, partners[words])
     return partners

@@ -28,6 +28,18 @@ def test_blocked_search_equals_dense(rows, columns, k, tile):
         torch.testing.assert_close(dense.gather(1, one.rows), one.scores)
 
 
+@pytest.mark.parametrize("order", ["random", "ever nearer", "repeated"])
+def test_search_over_many_tiles_equals_dense(order, monkeypatch):
+    monkeypatch.setattr(neighbours, "CPU_TILE", 256)
+    x, y = unit(noise(1100, 9, 1) + 1), unit(noise(3005, 9, 2))
+    if order != "random":
+        y = y[y.sum(1).argsort()] if order == "ever nearer" else y[:20].repeat(150, 1)
+    for one, dense in zip(top_k_both_ways(x, y, 3), (x @ y.T, y @ x.T), strict=True):
+        torch.testing.assert_close(one.scores, dense.topk(3).values)
+        torch.testing.assert_close(dense.gather(1, one.rows), one.scores)
+        assert one.rows.sort().values.diff().all()
+
+
 def test_large_products_equal_double_precision():
     x, y, bias = noise(301, 77), noise(503, 77, 1), noise(503, 1, 2)[:, 0]
     expected = (x.double() @ y.double().T + bias).float()
@@ -45,13 +57,15 @@ def test_search_agrees_with_faiss():
     assert (found.rows.numpy() == rows).mean() > 0.999
 
 
-@given(sizes, sizes, st.integers(1, 2), st.floats(0, 3))
-def test_matching_maximises_dense_csls(rows, columns, count, crowding):
+@given(sizes, sizes, st.integers(1, 2), st.floats(0, 3), st.sampled_from([96, 2048]))
+def test_matching_maximises_dense_csls(rows, columns, count, crowding, tile):
     views = [
         (unit(noise(rows, 8, n) + crowding), unit(noise(columns, 8, n + 5))) for n in range(count)
     ]
     dense = sum(dense_csls(*view) for view in views) / count
-    found = match(*views)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbours, "CPU_TILE", tile)
+        found = match(*views)
     torch.testing.assert_close(found.scores, dense.amax(1))
     torch.testing.assert_close(dense.gather(1, found.forward[:, None])[:, 0], dense.amax(1))
     torch.testing.assert_close(dense.gather(0, found.backward[None])[0], dense.amax(0))
