@@ -70,6 +70,8 @@ def test_a_first_pair_that_names_a_language_is_no_header(load):
         ("", "no word pairs"),
         ("dog Hund\nyork new york\ncat Katze\n", "line 2.*more than two columns"),
         ("dog,Hund,noun\ncat,Katze,noun\n", "line 1.*more than two columns"),
+        ('dog\tHund\ncat\t"Katze\tKater"\nowl\tEule\n', "line 2.*holds a tab or a line break"),
+        ('dog,Hund\n"cat\ntom",Kater\nowl,Eule\n', "line 2.*holds a tab or a line break"),
         ("dog Hund\ncat\nowl Eule\n", "line 2.*not a word followed by"),
     ],
 )

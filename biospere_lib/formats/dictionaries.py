@@ -13,6 +13,7 @@ from .texts import read_lines
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?|(?i:n/a|nan|-?inf|#\S+)")
 ALTERNATIVES = re.compile(r"(?<=[^\W\d]) ?[,;|] ?(?=[^\W\d])")
+BROKEN_CELL = re.compile(r'(?:^|[\t;,])"[^"\s;,][^"\t\n]{0,99}[\t\n][^"]{0,200}"(?=$|[\t;,])', re.M)
 COLUMN_LABEL = re.compile(
     r"(source|target|src|tgt|trg|word|term|translations?|lang|language|l[12])"
     r"([ _-]?(words?|lang|language|term|[12]))?"
@@ -48,7 +49,9 @@ def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Diction
     where a line could be read in two ways.
     """
     path = Path(path)
-    lines = [(n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
+    written = read_lines(path, encoding)
+    _refuse_broken_cells("\n".join(written), path)
+    lines = [(n, line) for n, line in enumerate(written, 1) if line.strip()]
     separator = _separator([line for _, line in lines])
     rows = [(n, cells) for n, line in lines if any(cells := _cells(line, separator, path, n))]
     untabbed = {n for n, line in lines if separator == "\t" and "\t" not in line.strip()}
@@ -62,6 +65,12 @@ def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Diction
     ragged = separator is not None and len({len(cells) for _, cells in rows}) > 1
     pairs = [pair for row in rows for pair in _pairs(row, ragged, separator, path)]
     return Dictionary(list(dict.fromkeys(pairs)), path.name)
+
+
+def _refuse_broken_cells(text: str, path: Path) -> None:
+    if found := BROKEN_CELL.search(text):
+        number = text.count("\n", 0, found.start()) + 1
+        raise InputError(f"{path}, line {number}: a quoted cell holds a tab or a line break.")
 
 
 def _separator(lines: list[str]) -> str | None:
