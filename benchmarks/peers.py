@@ -91,10 +91,12 @@ def muse_step(muse: Path, source: Path, target: Path) -> float:
 def pycpd_step(x: Tensor, y: Tensor) -> float:
     from pycpd import AffineRegistration
 
-    registration = AffineRegistration(X=y.numpy(), Y=x.numpy(), w=0.1)
+    # In float32 its Gaussians underflow at 300 dimensions, and it would be timed on NaN.
+    registration = AffineRegistration(X=y.double().numpy(), Y=x.double().numpy(), w=0.1)
     started = time.perf_counter()
     for _ in range(3):
         registration.iterate()
+    assert registration.sigma2 > 0
     return round((time.perf_counter() - started) / 3, 3)
 
 
