@@ -12,12 +12,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, leaky_relu
 
 from .correspond import induce
+from .devices import mixed_precision, product_type
 from .linalg import identity
 from .maps import Space
 from .stage import Draws, Progress, Settings, counted, silent
 
 RoundTrip = Callable[[Tensor, Tensor], Tensor]
-"""A loss on a (2, n, d) stack of x and y, and the (2, d, d) stack of F and G."""
+"""A loss on a (2, n, d) stack of x and y, and the stack of G(F(x)) and F(G(y))."""
 
 
 class AlignSettings(Settings):
@@ -156,16 +157,18 @@ class Discriminators(torch.nn.Module):
         return vectors[..., 0]
 
 
-def cycle_loss(words: Tensor, maps: Tensor, kind: str = "squared") -> Tensor:
-    """Equation 2, for a (2, n, d) stack of x and y and the (2, d, d) stack of F and G."""
-    errors = words @ maps @ maps.flip(0) - words
+def cycle_loss(words: Tensor, cycled: Tensor, kind: str = "squared") -> Tensor:
+    """Equation 2, for a (2, n, d) stack of x and y and the stack of G(F(x)) and F(G(y))."""
+    errors = cycled - words
     per_word = errors.square().sum(-1) if kind == "squared" else errors.norm(dim=-1)
     return per_word.mean(1).sum()
 
 
 def orthogonalise(maps: Tensor, beta: float) -> Tensor:
     """W ← (1 + β) W - β W Wᵀ W, for each map in a stack."""
-    return torch.baddbmm(maps, maps @ maps.mT, maps, beta=1 + beta, alpha=-beta)
+    # Only the correction is a product, so mixed precision never rounds the maps themselves.
+    gaps = torch.baddbmm(identity(maps), maps, maps.mT, alpha=-1)
+    return maps.add(gaps @ maps, alpha=beta)
 
 
 @torch.enable_grad()
@@ -188,7 +191,8 @@ def train(
     round_trip = round_trip or partial(cycle_loss, kind=settings.cycle_loss)
     # Entries of size one suit a freshly initialised network.
     length = 1 if settings.unit_inputs else x.shape[1] ** 0.5
-    pools = [side[: settings.words] * length for side in (x, y)]
+    precision = mixed_precision(x.device)
+    pools = [(side[: settings.words] * length).to(product_type(x)) for side in (x, y)]
     maps = identity(x).repeat(ways, 1, 1).requires_grad_()
     judges = Discriminators(x.shape[1], settings.hidden, draws, ways)
     map_optimiser = _optimiser([maps], settings.optimiser, settings.map_rate)
@@ -198,23 +202,31 @@ def train(
     real = x.new_full((ways, size), 1 - settings.smoothing)
     fake_then_real = torch.cat([1 - real, real], 1)
 
-    def sample() -> Tensor:
-        return torch.stack([pool[draws.integers(len(pool), size)] for pool in pools])
+    def sample(count: int) -> Tensor:
+        return torch.stack([p.index_select(0, draws.integers(len(p), count)) for p in pools])
 
     history: list[Checkpoint] = []
     interval, losses = max(1, settings.steps // settings.checkpoints), []
     for step in counted(f"Align, cycle weight {cycle_weight:g}", settings.steps, progress):
-        for _ in range(settings.discriminator_steps):
-            words = sample()
-            shown = torch.cat([words[:ways] @ maps.detach(), words.flip(0)[:ways]], 1)
-            shown *= draws.uniform(*shown.shape).ge_(settings.dropout) / (1 - settings.dropout)
-            judged = ways * binary_cross_entropy_with_logits(judges(shown), fake_then_real)
+        # The maps stand still while the discriminators learn, so one product makes all the fakes.
+        with torch.no_grad(), precision:
+            words = sample(settings.discriminator_steps * size).div_(1 - settings.dropout)
+            fakes = words[:ways] @ maps
+        for fake, genuine in zip(fakes.split(size, 1), words.flip(0)[:ways].split(size, 1)):
+            shown = torch.cat([fake, genuine], 1)
+            shown *= draws.kept(settings.dropout, *shown.shape)
+            with precision:
+                judged = ways * binary_cross_entropy_with_logits(judges(shown), fake_then_real)
             descend(judge_optimiser, judged)
-        words = sample()
-        adversarial = ways * binary_cross_entropy_with_logits(judges(words[:ways] @ maps), real)
-        cycle = x.new_zeros(()) if one_way else round_trip(words / length, maps)
+        with precision:
+            words = sample(size)
+            mapped = words[:ways] @ maps
+            adversarial = ways * binary_cross_entropy_with_logits(judges(mapped), real)
+            cycle = x.new_zeros(())
+            if not one_way:
+                cycle = round_trip(words / length, mapped @ maps.flip(0) / length).float()
         descend(map_optimiser, adversarial + cycle_weight * cycle)
-        with torch.no_grad():
+        with torch.no_grad(), precision:
             maps.copy_(orthogonalise(maps, settings.orthogonality))
             losses.append(torch.stack([judged, adversarial, cycle]))
         if step % interval == 0 or step == settings.steps:

@@ -1,4 +1,6 @@
-"""Choosing where the tensors live."""
+"""Choosing where the tensors live, and how precisely networks multiply them."""
+
+from contextlib import AbstractContextManager
 
 import torch
 
@@ -20,3 +22,17 @@ def resolve_device(name: str | torch.device = "auto") -> torch.device:
             f"{torch.cuda.device_count()} GPUs here, so use --device cpu."
         )
     return torch.device("cuda", int(number) if number else torch.cuda.current_device())
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager:
+    """bfloat16 for the products, on processors that have instructions for it."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device))
+
+
+def product_type(x: torch.Tensor) -> torch.dtype:
+    """The type in which `mixed_precision` multiplies `x`."""
+    return torch.bfloat16 if x.dtype == torch.float32 and _has_bfloat16(x.device) else x.dtype

@@ -15,7 +15,7 @@ from .maps import Space
 from .search import SearchSettings, search
 from .soft_matching import MatchSettings
 from .stage import Settings
-from .task import Method, Task, Views
+from .task import Method, Task, Views, no_refinement
 from .transform import TransformSettings
 from .tune import TuneSettings, tune
 from .widen import WidenSettings, widen
@@ -98,9 +98,9 @@ def paper_refinement(task: Task, views: Views) -> Space:
     kind = task.of(RefineSettings).kind
     if kind == "generate":
         return _generated(task, views).space
-    return rotate_in_rounds(
-        task.x, task.y, views, 5 if kind == "procrustes" else 0, seeds=task.seeds
-    )
+    if kind == "procrustes":
+        return rotate_in_rounds(task.x, task.y, views, seeds=task.seeds)
+    return no_refinement(task, views)
 
 
 def fast_refinement(task: Task, views: Views) -> Space:

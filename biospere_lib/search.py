@@ -1,6 +1,7 @@
 """The adaptive start: soft matching again and again, until one start takes hold."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import cycle
 
 from pydantic import Field
@@ -65,12 +66,13 @@ def search(
     """Make starts until one passes the verdict's test or the budget is spent."""
     draws, history = Draws(seed, x.device), []
     judge = judge or Judge(x, y, draws.seed())
+    profiled = cache(partial(profile_pairs, x, y))
     starts = counted("Starts", settings.starts, progress)
     for _, (opening, factors) in zip(starts, cycle(VARIATIONS)):
         varied, pairs = _scaled(matching, factors), seeds
         if seeds is None and opening == "profiles":
             words = min(round(PROFILED_SHARE * varied.words), MOST_PROFILED)
-            pairs = profile_pairs(x, y, words, QUANTILES)
+            pairs = profiled(words, QUANTILES)
         match = soft_match(x, y, varied, draws.seed(), pairs=pairs, anchored=seeds is not None)
         verdict = judge.by_regrowth(match.space)
         if 0.4 * judge.required < verdict.evidence["agreement"] < min(1.6 * judge.required, 0.9):

@@ -1,6 +1,7 @@
 """What every stage takes besides its tensors: settings, a seed and a progress callback."""
 
 import difflib
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -46,6 +47,12 @@ class Draws:
 
     def uniform(self, *shape: int) -> torch.Tensor:
         return torch.rand(shape, generator=self.generator, device=self.device)
+
+    def kept(self, dropped: float, *shape: int) -> torch.Tensor:
+        """A mask that is false with that probability. Each 64-bit draw decides four places."""
+        draws = torch.empty((math.prod(shape) + 3) // 4, dtype=torch.long, device=self.device)
+        draws = draws.random_(-(2**63), None, generator=self.generator).view(torch.int16)
+        return (draws[: math.prod(shape)] >= int(dropped * 2**16) - 2**15).view(shape)
 
     def normal(self, *shape: int) -> torch.Tensor:
         return torch.randn(shape, generator=self.generator, device=self.device)

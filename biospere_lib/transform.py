@@ -82,7 +82,7 @@ def drift(
 ) -> Drift:
     """Move a mixture of equal Gaussians at `centroids`, as one body, to explain `data`."""
     gap = (centroids.mean(0) - data.mean(0)).square().mean()
-    spread = centroids.var(0, correction=0).mean() + data.var(0, correction=0).mean()
+    spread = sum((cloud - cloud.mean(0)).square().mean() for cloud in (centroids, data))
     variance = max(float(gap + spread), 1e-20)
     # Identical clouds would drive the variance to zero, and the posterior to 0/0.
     floor = variance * 1e-5

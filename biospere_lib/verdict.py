@@ -25,8 +25,8 @@ HINTS = 50
 BASE_AGREEMENT = 0.25
 FEWEST_DIMENSIONS = 6
 CLOSE_AGREEMENT, CLOSE_SHARE = 0.8, 0.65
-WORDS_PER_DIMENSION = 20
-"""With fewer, a map can pull chance pairs together, and closeness means nothing."""
+AMPLE_PER_DIMENSION = 20
+"""With fewer words than this, a map can pull chance pairs together, and closeness means nothing."""
 USEFUL_PRECISION = 15
 """The percentage of held-back seeds that separates success from failure."""
 
@@ -95,7 +95,7 @@ class Judge:
 
     @property
     def _has_many_words(self) -> bool:
-        return all(len(side) >= WORDS_PER_DIMENSION * side.shape[1] for side in (self.x, self.y))
+        return all(len(side) >= AMPLE_PER_DIMENSION * side.shape[1] for side in (self.x, self.y))
 
     def by_regrowth(self, space: Space) -> Verdict:
         agreement = regrowth(self.x, self.y, space, self.draws.seed())

@@ -80,9 +80,8 @@ def cycle(f, g):
 
 
 f, g = polar(draws.normal(8, 8)), polar(draws.normal(8, 8))
-assert torch.isclose(
-    cycle(f, g), align.cycle_loss(torch.stack([x, y]), torch.stack([f, g]), "norm")
-)
+cycled = torch.stack([x @ f @ g, y @ g @ f])
+assert torch.isclose(cycle(f, g), align.cycle_loss(torch.stack([x, y]), cycled, "norm"))
 
 # %% [markdown]
 # Our quick preset squares these norms; [the ablation](07_ablation.ipynb) measures both. Finally,

@@ -17,6 +17,7 @@ from biospere_lib.linalg import polar, unit
 from biospere_lib.maps import Space, normalise, procrustes
 from biospere_lib.profiles import profile_pairs
 from biospere_lib.soft_matching import expected_cross, soft_match
+from biospere_lib.stage import Draws
 from biospere_lib.transform import TransformSettings, drift, transform
 from biospere_lib.tune import tune
 
@@ -113,10 +114,37 @@ def test_identical_clouds_neither_collapse_nor_change(kind):
 
 
 def test_the_cycle_loss_is_equation_2():
-    words, turn = noise(20, 5).view(2, 10, 5), rotation(5)
-    assert cycle_loss(words, torch.stack([turn, turn.T])) < 1e-9
-    doubled = cycle_loss(words, torch.stack([2 * turn, turn.T]), "norm")
+    words = noise(20, 5).view(2, 10, 5)
+    torch.testing.assert_close(cycle_loss(words, -words), 4 * words.square().sum() / 10)
+    doubled = cycle_loss(words, 2 * words, "norm")
     torch.testing.assert_close(doubled, words[0].norm(dim=1).mean() + words[1].norm(dim=1).mean())
+
+
+def test_the_round_trip_goes_through_both_maps():
+    x, y, seen = cloud(60, 6), cloud(60, 6, 1), []
+
+    def round_trip(words, cycled):
+        seen.append((words.detach().float(), cycled.detach().float()))
+        return cycle_loss(words, cycled)
+
+    settings = AlignSettings(steps=3, checkpoints=3, map_rate=0.2)
+    before = train(x, y, 1, settings, round_trip=round_trip).history[1]
+    (words, cycled), f, g = seen[2], before.forward, before.backward
+    expected = torch.stack([words[0] @ f @ g, words[1] @ g @ f])
+    torch.testing.assert_close(cycled, expected, atol=0.02, rtol=0)
+    assert (cycled - words).abs().max() > 0.1
+
+
+def test_mixed_precision_does_not_round_the_maps():
+    maps = rotation(64)[None]
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(orthogonalise(maps, 0.01), maps, atol=5e-5, rtol=0)
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.7])
+def test_dropout_drops_its_share(share):
+    kept = Draws(0, torch.device("cpu")).kept(share, 3, 33_333)
+    assert kept.float().mean(1).tolist() == pytest.approx([1 - share] * 3, abs=share / 10)
 
 
 def test_orthogonalising_converges_to_the_nearest_rotation():

@@ -48,8 +48,7 @@ def start(task: Task) -> Views:
     encode = Space(*(Chain((encoder,)) for encoder in encoders))
     codes, settings = encode(task.x, task.y), task.of(AutoSettings)
 
-    def round_trip(words: Tensor, maps: Tensor) -> Tensor:
-        cycled = words @ maps @ maps.flip(0)
+    def round_trip(words: Tensor, cycled: Tensor) -> Tensor:
         decoded = [mse_loss(decode(a), decode(b)) for decode, a, b in zip(decoders, cycled, words)]
         return 2 * 5 * l1_loss(cycled, words) + sum(decoded)
 

@@ -1,7 +1,7 @@
 """Greedy and beam decoding of whole batches."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,12 +21,6 @@ class Decoded(NamedTuple):
     words: list[int]
     attended: list[int]
     """For each word, the place in the source that it looked at most."""
-
-
-def mixed_precision(device: torch.device) -> AbstractContextManager:
-    """bfloat16 for the products, on processors that have instructions for it."""
-    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from .decoding import decode, mixed_precision
+from ..devices import mixed_precision
+from .decoding import decode
 from .lexicon import PAD, START, Lexicon
 from .loss import smoothed_cross_entropy
 from .network import Memory, Network, padded
