@@ -55,7 +55,16 @@ def test_the_command_keeps_lines_in_step(saved, parallel, tmp_path):
 
 
 def test_a_repeated_caption_does_not_leak_its_translation():
-    assert disjoint_halves(list("abca"), list("ABCD")) == (["a", "c"], ["B"])
+    source, target = [f"s{n % 30}" for n in range(40)], [f"t{n}" for n in range(40)]
+    ours, theirs = disjoint_halves(source, target)
+    assert len(ours) == 20 > len(theirs) > 0
+    assert not any(a in ours and b in theirs for a, b in zip(source, target))
+
+
+def test_the_halves_do_not_follow_a_pattern_in_the_file():
+    lines = [f"{n} " * (1 + n % 2 * 4 + n // 1000 * 4) for n in range(2000)]
+    for half in disjoint_halves(lines, lines):
+        assert sum(len(line.split()) for line in half) / 1000 == pytest.approx(5, abs=0.3)
 
 
 def test_the_halves_of_multi30k_are_disjoint(real_data):

@@ -1,6 +1,7 @@
 """Both translators, on an invented language whose adjectives follow their nouns."""
 
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from biospere_lib.translation.loss import smoothed_cross_entropy
 from biospere_lib.translation.network import padded
 from biospere_lib.translation.noise import dropped, shuffled, swapped
 
+STORED = Path(__file__).parent / "stored/version-1"
 KINDS = {kind: [f"{kind}{letter}" for letter in "abcdefgh"] for kind in ("adj", "noun", "verb")}
 WORDS = [word for words in KINDS.values() for word in words]
 SMALL = {"network.hidden": 64, "network.dropout": 0, "train.iterations": 4, "train.rate": 0.01}
@@ -147,8 +149,27 @@ def test_the_published_presets_run(corpus, tmp_path, system):
 
 
 def test_format_version_1_still_opens():
-    translator = translation.load_translator(Path(__file__).parent / "stored/version-1", "cpu")
+    translator = translation.load_translator(STORED, "cpu")
     assert translator.translate("adja nounb verbc nound .") == ["xnounb xadja xnound xverbc ."]
+
+
+def test_a_checkpoint_resumes_under_the_defaults_that_it_began_with(corpus, tmp_path):
+    sides = (bs.Embeddings(side.words, torch.eye(24)) for side in corpus[2].sides())
+    arguments = (*corpus[:2], bs.Alignment.of(Space(), *sides), tmp_path, "artetxe")
+    settings = {"network.hidden": 4, "train.steps": 32, "train.iterations": 2}
+    shutil.copy(STORED / "checkpoint.safetensors", tmp_path)
+    for other in ({"train.steps": 40}, {"network.hidden": 6}, {"train.noisy_share": 0}):
+        with pytest.raises(bs.InputError, match="other settings"):
+            translation.train(*arguments, settings=settings | other)
+    report = translation.train(*arguments, settings=settings).report
+    assert [one["steps"] for one in report["history"]] == [16, 32]
+    assert report["settings"]["train"]["noisy_share"] == 0.3
+
+
+def test_a_run_does_not_resume_without_a_setting_that_it_was_given(corpus, models):
+    settings = {name: value for name, value in SMALL.items() if name != "train.steps"}
+    with pytest.raises(bs.InputError, match="other settings"):
+        translation.train(*corpus, models["lample"], settings=settings)
 
 
 def test_bad_input_is_refused_before_training(corpus, tmp_path):

@@ -1,6 +1,7 @@
 """Sentences: Tatoeba's for retrieval, and Multi30k's captions for translation."""
 
 from pathlib import Path
+from random import Random
 
 from ..errors import InputError
 from ..formats.cache import cached
@@ -47,11 +48,13 @@ def multi30k(language: str, split: str) -> list[str]:
 
 def disjoint_halves(source: list[str], target: list[str]) -> tuple[list[str], list[str]]:
     """Half of each side of a parallel text, such that no sentence is kept with its translation."""
-    ours = source[::2]
+    # At random, for a file has an order: in Multi30k, short and long captions take turns.
+    order, half = Random(0).sample(range(len(source)), len(source)), len(source) // 2
+    ours = [source[n] for n in order[:half]]
     # A caption may occur twice, so it is not enough to take the other lines.
     taken = set(ours)
     translations = {b for a, b in zip(source, target, strict=True) if a in taken}
-    theirs = [line for line in target[1::2] if line not in translations]
+    theirs = [target[n] for n in order[half:] if target[n] not in translations]
     kept = set(theirs)
     assert not any(a in taken and b in kept for a, b in zip(source, target, strict=True))
     return ours, theirs
@@ -60,7 +63,7 @@ def disjoint_halves(source: list[str], target: list[str]) -> tuple[list[str], li
 def multi30k_files(source: str, target: str) -> list[Path]:
     """Cached files of the two disjoint training halves, and then of the two test sets."""
     halves = disjoint_halves(multi30k(source, "train"), multi30k(target, "train"))
-    texts = {f"half.{code}": half for code, half in zip((source, target), halves)}
+    texts = {f"random-half.{code}": half for code, half in zip((source, target), halves)}
     texts |= {f"test.{code}": multi30k(code, "test") for code in (source, target)}
 
     def file(name: str) -> Path:

@@ -56,7 +56,9 @@ class Learner:
         """
         settings, random = self.settings, Random(f"{seed} {first_step}")
         torch.manual_seed(random.getrandbits(32))
-        pools, losses = [self._batches(language, literal, random) for language in (0, 1)], []
+        early = done <= settings.denoised_share or settings.back_translation == "none"
+        denoising, losses = settings.denoising and early, []
+        pools = [self._batches(language, literal, denoising, random) for language in (0, 1)]
         for step, batches in enumerate(zip(*pools), first_step + 1):
             share = min(1, step / WARM_UP, 1.5 * (1 - done) if settings.anneal else 1)
             for group, factor in zip(self.optimisers[0].param_groups, (1, settings.vector_rate)):
@@ -72,19 +74,18 @@ class Learner:
                 optimiser.zero_grad()
         return float(torch.stack(losses).mean())
 
-    def _batches(self, language: int, literal: bool, random: Random) -> list[Batch]:
+    def _batches(
+        self, language: int, literal: bool, denoising: bool, random: Random
+    ) -> list[Batch]:
         settings, size = self.settings, self.settings.batch
         goals = sorted(random.choices(self.texts[language], k=POOL * size), key=len)
-        inputs = (
-            {language: [self._noisy(one, random) for one in goals]} if settings.denoising else {}
-        )
+        inputs = {language: [self._noisy(one, random) for one in goals]} if denoising else {}
         if settings.back_translation != "none":
             learnt = {} if literal else self._own_translations(goals, language, random)
             partners = self.lexicon.sides[language].partners
+            share = 1 if literal else settings.noisy_share
             inputs[1 - language] = [
-                self._noisy(learnt[n], random, settings.noisy_share)
-                if n in learnt
-                else self._noisy([partners[word] for word in goal], random)
+                self._noisy(learnt.get(n) or [partners[word] for word in goal], random, share)
                 for n, goal in enumerate(goals)
             ]
         parts = [slice(n * size, (n + 1) * size) for n in random.sample(range(POOL), POOL)]
@@ -101,7 +102,6 @@ class Learner:
     ) -> dict[int, list[int]]:
         """The network's translations of most of the goals, by place. The rest stay word by word."""
         settings = self.settings
-        # They lack rare words, so alone they would teach the network to skip those.
         asked = [n for n in range(len(goals)) if random.random() >= settings.literal_share]
         if not asked:
             return {}

@@ -36,20 +36,24 @@ class TrainSettings(Settings):
     noise: Literal["swaps", "shuffle"] = Field(default="shuffle", description="Which paper's noise")
     drop: float = Field(default=0.15, ge=0, lt=1, description="Share of the words that noise drops")
     noisy_share: float = Field(
-        default=0.3, ge=0, le=1, description="Share of the network's translations that get noise"
+        default=0, ge=0, le=1, description="Share of the back-translations that get noise"
     )
     literal_share: float = Field(
-        default=0.1, ge=0, le=1, description="Share of them that stay word by word"
+        default=0, ge=0, le=1, description="Share of them that stay word by word"
     )
     length_gap: float = Field(
         default=0.15, ge=0, description="So do those whose length is off by a larger share"
     )
     denoising: bool = Field(default=True, description="Rebuild sentences from noisy copies")
+    denoised_share: float = Field(
+        default=1, gt=0, le=1, description="First share of the run that does, if it back-translates"
+    )
     back_translation: Literal["live", "previous", "none"] = Field(
-        default="previous", description="Rebuild them from this model's, or the last iteration's"
+        default="previous",
+        description="Also from this model's translations, or the last iteration's",
     )
     word_by_word: int = Field(
-        default=1, ge=0, description="Iterations that use word-by-word for it"
+        default=1, ge=0, description="Iterations that use noisy word-by-word instead"
     )
     discriminator: int = Field(
         default=0, ge=0, description="Width of the discriminator; 0 for none"
@@ -75,13 +79,14 @@ _ARTETXE = {
     "train.back_translation": "live",
 }
 _LAMPLE = {"train.discriminator": 128, "train.select": 1}
+# Once word order is learnt, noise only teaches the network to distrust its input.
+_QUICK = {"train.denoised_share": 0.25}
 _PUBLISHED = {
     "network.width": 300,
     "network.feeding": True,
     "network.shortcut": False,
     "train.vector_rate": 1,
     "train.noisy_share": 1,
-    "train.literal_share": 0,
     "train.length_gap": 100,
     "train.anneal": False,
     "train.smoothing": 0,
@@ -89,7 +94,7 @@ _PUBLISHED = {
 
 SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
     "artetxe": {
-        "quick": _ARTETXE,
+        "quick": _ARTETXE | _QUICK,
         "paper": _ARTETXE
         | _PUBLISHED
         | {
@@ -105,7 +110,7 @@ SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
     },
     "lample": {
         # An early model is nearly word by word, which makes a good round trip and a poor translator.
-        "quick": _LAMPLE | {"train.adversarial": 0.1, "train.select": 0.25},
+        "quick": _LAMPLE | _QUICK | {"train.adversarial": 0.1, "train.select": 0.25},
         "paper": _LAMPLE
         | _PUBLISHED
         | {

@@ -20,7 +20,7 @@ from ..stage import Progress, configure, silent
 from . import storage
 from .learner import POOL, Learner
 from .lexicon import Lexicon, build_lexicon
-from .settings import STAGES, SYSTEMS, TrainSettings
+from .settings import STAGES, SYSTEMS, NetworkSettings, TrainSettings
 from .translator import Translator, bleu
 
 FEWEST_SENTENCES = 100
@@ -52,16 +52,19 @@ def train(
     """
     folder, place = Path(out), resolve_device(device)
     stages = _configured(system, preset, settings or {}, minutes)
-    shape, schedule = stages["network"], stages["train"]
     texts = [
-        _sentences(lines, name, schedule.longest)
+        _sentences(lines, name, stages["train"].longest)
         for name, lines in (("source", source), ("target", target))
     ]
     inputs = json.dumps([texts, alignment.source.checksum(), alignment.target.checksum()])
     asked: dict[str, Any] = {"system": system, "seed": seed, "minutes": minutes}
     asked["settings"] = {name: one.model_dump() for name, one in stages.items()}
+    asked["changed"] = sorted(settings or {})
     asked["inputs"] = hashlib.sha256(inputs.encode()).hexdigest()
     earlier = _earlier_run(folder, asked, overwrite)
+    report = earlier or asked | {"steps": 0, "seconds": 0.0, "history": []}
+    shape = NetworkSettings(**report["settings"]["network"])
+    schedule = TrainSettings(**report["settings"]["train"])
     lexicon = build_lexicon(
         alignment, texts[0], texts[1], schedule.words, shape.width, shape.aligned
     )
@@ -77,7 +80,6 @@ def train(
         learner = Learner(lexicon, encoded, shape, schedule, place)
         if earlier:
             storage.restore(folder, learner)
-        report = earlier or asked | {"steps": 0, "seconds": 0.0, "history": []}
         _Run(folder, lexicon, learner, report, held_out, progress, watch).finish()
     kept = storage.load_translator(folder, place)
     return Translator(kept.lexicon, kept.network, report)
@@ -107,11 +109,23 @@ def _sentences(lines: Sequence[str], name: str, longest: int) -> list[list[str]]
 def _earlier_run(folder: Path, asked: dict[str, Any], overwrite: bool) -> dict[str, Any] | None:
     check_writable(folder)
     report = None if overwrite else storage.saved_report(folder)
-    differing = [name for name, value in asked.items() if report and report.get(name) != value]
+    differing = _differences(report, asked) if report else []
     if differing or (not report and not overwrite and (folder / storage.MODEL).exists()):
         what = f"a run with other {' and '.join(differing)}" if differing else "a translator"
         raise InputError(f"{folder} holds {what}; use another --out, or --overwrite.")
     return report
+
+
+def _differences(report: dict[str, Any], asked: dict[str, Any]) -> list[str]:
+    """A run keeps the defaults that it began with, so only the network and choices must agree."""
+    chosen = [name.split(".") for name in {*asked["changed"], *report.get("changed", [])}]
+    chosen += [["network", key] for key in report["settings"]["network"]]
+    names = [
+        name for name in ("system", "seed", "minutes", "inputs") if report[name] != asked[name]
+    ]
+    if any(report["settings"][s].get(key) != asked["settings"][s][key] for s, key in chosen):
+        names.append("settings")
+    return names
 
 
 class _Run:
