@@ -6,7 +6,9 @@ import platform
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from unittest import mock
 
 RESULTS = Path(__file__).parents[1] / "book/results"
 # A process inherits the peak memory of its parent, so a small one stands between.
@@ -38,6 +40,11 @@ def run_process(*command: object, threads: int) -> tuple[dict[str, float], str]:
 def yardstick() -> float:
     """GFLOP/s of numpy's matrix product on one thread, which carries a time to another machine."""
     return round(float(run_process(sys.executable, "-c", YARDSTICK, threads=1)[1]), 1)
+
+
+def without_bfloat16() -> AbstractContextManager:
+    """Run as on a processor that has no instructions for it."""
+    return mock.patch("biospere_lib.devices._has_bfloat16", lambda device: False)
 
 
 def machine() -> dict[str, object]:

@@ -7,11 +7,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import Any
 
 import torch
-from measure import record
+from measure import record, without_bfloat16
 
 import biospere_lib as bs
 from biospere_lib.datasets.corpora import disjoint_halves, multi30k
@@ -89,11 +90,15 @@ def ablations() -> Rows:
 def throughput() -> Rows:
     """Each step learns from 128 sentences. The time includes making the back-translations."""
     lines = multi30k("en", "test")
-    for system in ("lample", "artetxe"):
-        translator = trained(
-            system, settings={"train.steps": 200, "train.iterations": 1, "train.word_by_word": 0}
-        )
-        row = {"system": system, "training": round(200 * 128 / translator.report["seconds"])}
+    brief = {"train.steps": 200, "train.iterations": 1, "train.word_by_word": 0}
+    for label, system, precision in (
+        ("lample", "lample", nullcontext()),
+        ("artetxe", "artetxe", nullcontext()),
+        ("artetxe, without bfloat16", "artetxe", without_bfloat16()),
+    ):
+        with precision:
+            translator = trained(system, settings=brief | {"train.denoised_share": 1})
+        row = {"system": label, "training": round(200 * 128 / translator.report["seconds"])}
         for name, beam in (("greedy", 1), ("beam", 4)):
             started = time.perf_counter()
             translator.translate(lines, beam=beam)

@@ -12,13 +12,14 @@ import sys
 import tempfile
 import timeit
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import peers
 import torch
-from measure import RESULTS, record, run_process, yardstick
+from measure import RESULTS, record, run_process, without_bfloat16, yardstick
 from pairs import reported_gold
 
 import biospere_lib as bs
@@ -140,10 +141,10 @@ def rcsls(folder: Path, paths: argparse.Namespace) -> Rows:
 def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
     x, y = (normalise(side.vectors) for side in toy_pair(25_000, 300, seed=7)[:2])
 
-    def product() -> None:
+    def product(multiply: Callable = linalg.dots) -> None:
         for rows in x.split(neighbours.CPU_TILE):
             for columns in y.split(neighbours.CPU_TILE):
-                linalg.dots(rows, columns)
+                multiply(rows, columns)
 
     def row(work: str, seconds: float, peer: str, theirs: float) -> dict[str, Any]:
         return {
@@ -156,6 +157,8 @@ def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
     searching = best_of(lambda: neighbours.match((x, y)).mutual)
     work = "mutual CSLS, 25,000 x 25,000 x 300, generated"
     yield row(work, searching, "one bare product, at our fastest", best_of(product))
+    plain = best_of(lambda: product(torch.nn.functional.linear))
+    yield row(work, searching, "one bare product, by torch's default", plain)
     yield row(
         work, searching, "faiss, top 10 one way", best_of(lambda: peers.faiss_search(x, y), 1)
     )
@@ -169,14 +172,16 @@ def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
     )
     muse = peers.muse_step(paths.muse, *real_files(folder, "bert-en-de")[:2])
     equal = {name.removeprefix("align."): value for name, value in MUSE_GAME.items()}
-    for label, changes, count in (
-        ("our default sizes", {}, 500),
-        ("MUSE's sizes, both directions", equal, 10),
+    for label, changes, count, precision in (
+        ("our default sizes", {}, 500, nullcontext()),
+        ("our default sizes, without bfloat16", {}, 500, without_bfloat16()),
+        ("MUSE's sizes, both directions", equal, 10, nullcontext()),
     ):
         settings = align.AlignSettings(
             **changes | {"steps": count, "checkpoints": 1, "criterion_words": 10}
         )
-        step = best_of(lambda settings=settings: align.train(x, y, 5, settings), 2) / count
+        with precision:
+            step = best_of(lambda settings=settings: align.train(x, y, 5, settings), 2) / count
         yield row(f"a CycleGAN step, {label}", round(step, 5), "MUSE, one direction", muse)
 
 

@@ -64,7 +64,6 @@ say_recorded(benchmark)
 #
 # ## Speed
 #
-# The bare product is our fastest, about twice as fast as numpy's, so it is a strict yardstick.
 # Commands are timed as whole processes, from files to files with the verdict included. Both sides
 # have the same number of threads. Work on two threads had the machine to itself, and most work on
 # one had another job on the other core. VecMap's long run on bert-en-de was made once, by
@@ -117,8 +116,9 @@ say(
     f"{rows[0]['by_vecmaps_script']:.1f} where ours gives {rows[0]['precision']:.1f}. The "
     f"machine had {machine['cores']} cores of an {machine['cpu']}, on each of which numpy "
     f"multiplies matrices at {machine['yardstick_gflops']:.0f} GFLOP/s. We multiply through the "
-    "oneDNN library inside torch, which is about twice as fast there; on other processors our "
-    "lead may be smaller."
+    "oneDNN library inside torch, and networks train in bfloat16 where the processor has "
+    "instructions for it. The tables show what each is worth here; elsewhere our lead may be "
+    "smaller. pycpd is given float64, since it underflows in float32."
 )
 say_recorded({"machine": machine, "command": f"python benchmarks/speed.py {' '.join(sections)}"})
 
@@ -156,7 +156,3 @@ table(
     [(row["system"], row["training"], row["greedy"], row["beam"]) for row in throughput["rows"]],
 )
 say_recorded(chapters, throughput)
-
-# %% [markdown]
-# Training uses bfloat16 where the processor has instructions for it, as this one does, and takes
-# about twice as long elsewhere.
