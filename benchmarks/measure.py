@@ -44,7 +44,7 @@ def yardstick() -> float:
 
 def without_bfloat16() -> AbstractContextManager:
     """Run as on a processor that has no instructions for it."""
-    return mock.patch("biospere_lib.devices._has_bfloat16", lambda device: False)
+    return mock.patch("biospere_lib.devices._has_bfloat16", return_value=False)
 
 
 def machine() -> dict[str, object]:

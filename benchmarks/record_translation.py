@@ -20,7 +20,6 @@ from biospere_lib.translation import bleu, train
 from biospere_lib.translation.translator import Translator
 
 LANGUAGES = ("en", "de")
-STEPS = 2400
 ABLATED = {"train.steps": 320, "train.iterations": 4}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "everything": {},
@@ -65,7 +64,7 @@ def watch(translator: Translator) -> dict[str, Any]:
 
 
 def system_run(system: str) -> Rows:
-    translator = trained(system, settings={"train.steps": STEPS}, watch=watch)
+    translator = trained(system, watch=watch)
     yield {
         "system": system,
         "minutes": round(translator.report["seconds"] / 60, 1),

@@ -97,7 +97,7 @@ bars(additions, gains, "Points gained")
 # %%
 say(
     f"The CycleGAN converged on {len(converged('CycleGAN'))} of {len(seeds)} seeds and the plain "
-    f"GAN on {len(converged('MUSE GAN'))}, which is why the method makes four runs. "
+    f"GAN on {len(converged('MUSE GAN'))}. Since a run may fail, the method makes four. "
     f"The data differs, so compare the pattern and not the sizes. In our runs Correspond adds "
     f"{gain(*additions['Correspond']):.1f} points and Transform then changes the score by "
     f"{gain(*additions['Transform']):+.1f}. A Bad-GAN that scores {mean(scores('Bad-GAN')):.0f} "

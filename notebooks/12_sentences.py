@@ -110,7 +110,10 @@ table(
 # | Also | | A discriminator on the encoder's states, as in [chapter 2](02_align.ipynb) |
 # | Model kept | The last | The best at translating there and back |
 #
-# Our quick presets start both systems from word-by-word translation.
+# The published systems train for days, and add noise throughout. Our quick presets have minutes,
+# so both start from word-by-word translation and keep their input vectors fixed. They denoise only
+# early on, and later drop only very common words from $M(s)$. A decoder that must guess a missing
+# *is* learns grammar, but one that must guess a missing *umbrella* learns to ignore its input.
 
 
 # %%
@@ -148,7 +151,9 @@ table(
 # ## Real captions
 #
 # Multi30k has 29,000 image captions in English and German. We train on the English of one half
-# and the German of the other, and assert that no caption is kept with its translation.
+# and the German of the other, and assert that no caption is kept with its translation. The halves
+# are drawn at random, because short and long captions take turns in the file, and a decoder that
+# has read only short ones cuts its translations short.
 #
 # The BERT tables lack over a quarter of the captions' tokens: marks, the English *a*, and German
 # compounds. We close that gap without bilingual data. A mark that both texts use shares one
@@ -168,11 +173,15 @@ bars(
 )
 
 # %% tags=["hide-input"]
+gains = [[a - b for a, b in zip(run["beam"], run["word_by_word"])] for run in runs.values()]
+into_german, into_english = map(min, zip(*gains))
 say(
-    f"Ours each trained for {runs['lample']['steps']:,} steps, in at most {max(run['minutes'] for run in runs.values()):.0f} minutes of one thread, and decode "
-    "with a beam of 4. They gain far less over word by word into English than into "
-    "German, since their English comes out short. The published figures are Lample et al.'s, with larger networks and "
-    f"Wikipedia's vectors. Here is {system} as it learns, on two sentences of our own:"
+    "Ours are single runs with the default settings, of at most "
+    f"{max(run['minutes'] for run in runs.values()):.0f} minutes on one thread, decoded with a "
+    f"beam of 4. Each beats word by word by at least {into_german:.1f} into German, where endings "
+    f"must be learnt, and {into_english:.1f} into English. The published figures are Lample et "
+    f"al.'s, with larger networks and Wikipedia's vectors. Here is {system} as it learns, on two "
+    "sentences of our own:"
 )
 history = runs[system]["history"]
 shown = [history[n] for n in sorted({0, 1, len(history) // 2, len(history) - 1})]
@@ -230,7 +239,7 @@ say(
 #
 # ```sh
 # biospere data fetch multi30k-en-de   # prints the paths of the halves and the test sets
-# biospere mt train half.en half.de --alignment en-de --out model --minutes 10
+# biospere mt train random-half.en random-half.de --alignment en-de --out model --minutes 10
 # echo "A dog runs on the beach." | biospere mt translate model
 # ```
 #

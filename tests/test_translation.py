@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -20,10 +21,11 @@ from biospere_lib.maps import Space
 from biospere_lib.sentences import tokenise
 from biospere_lib.translation import decoding, training
 from biospere_lib.translation.decoding import decode, decode_all
+from biospere_lib.translation.learner import Learner
 from biospere_lib.translation.lexicon import END, START
 from biospere_lib.translation.loss import smoothed_cross_entropy
 from biospere_lib.translation.network import padded
-from biospere_lib.translation.noise import dropped, shuffled, swapped
+from biospere_lib.translation.noise import commonness, dropped, shuffled, swapped, thinned
 
 STORED = Path(__file__).parent / "stored/version-1"
 KINDS = {kind: [f"{kind}{letter}" for letter in "abcdefgh"] for kind in ("adj", "noun", "verb")}
@@ -204,6 +206,22 @@ def test_noise_keeps_its_promises(length, seed):
     assert all(abs(place - word) <= 3 for place, word in enumerate(shuffled(words, draw)))
     assert dropped(words, 0, draw) == words
     assert dropped(words, 1, draw) == [0]
+
+
+def test_thinning_drops_common_words_and_spares_rare_ones():
+    text = [0] * 5000 + list(range(1, 5001))
+    left = thinned(text, 0.4, commonness(text), random.Random(0))
+    assert left.count(0) == pytest.approx(3000, rel=0.05)
+    assert len(left) - left.count(0) > 4950
+
+
+@pytest.mark.parametrize(("back", "pools"), [("live", 1), ("none", 4)])
+def test_denoising_ends_early_unless_it_is_all_there_is(corpus, tmp_path, back, pools):
+    settings = SMALL | {"train.steps": 32, "train.denoised_share": 0.2}
+    with mock.patch.object(Learner, "_loss", autospec=True, side_effect=Learner._loss) as loss:
+        translation.train(*corpus, tmp_path, settings=settings | {"train.back_translation": back})
+    denoised = [call.args[1] in call.args[2].inputs for call in loss.call_args_list]
+    assert denoised == [True] * 16 * pools + [False] * 16 * (4 - pools)
 
 
 def test_the_fused_loss_has_torchs_gradient():

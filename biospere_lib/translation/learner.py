@@ -10,10 +10,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from ..devices import mixed_precision
 from .decoding import decode
-from .lexicon import PAD, START, Lexicon
+from .lexicon import PAD, START, UNKNOWN, Lexicon
 from .loss import smoothed_cross_entropy
 from .network import Memory, Network, padded
-from .noise import dropped, shuffled, swapped
+from .noise import commonness, dropped, shuffled, swapped, thinned
 from .settings import NetworkSettings, TrainSettings
 
 Sentences = list[list[int]]
@@ -38,6 +38,7 @@ class Learner:
         device: torch.device,
     ) -> None:
         self.lexicon, self.texts, self.settings = lexicon, texts, settings
+        self.commonness = [commonness(w for s in t for w in s if w != UNKNOWN) for t in texts]
         self.network = Network(lexicon, shape).to(device)
         self.previous = deepcopy(self.network)
         """The network as the last iteration left it."""
@@ -83,17 +84,17 @@ class Learner:
         if settings.back_translation != "none":
             learnt = {} if literal else self._own_translations(goals, language, random)
             partners = self.lexicon.sides[language].partners
-            share = 1 if literal else settings.noisy_share
+            translations = (learnt.get(n) or [partners[w] for w in g] for n, g in enumerate(goals))
             inputs[1 - language] = [
-                self._noisy(learnt.get(n) or [partners[word] for word in goal], random, share)
-                for n, goal in enumerate(goals)
+                self._noisy(words, random)
+                if literal or random.random() < settings.noisy_share
+                else thinned(words, settings.common_drop, self.commonness[1 - language], random)
+                for words in translations
             ]
         parts = [slice(n * size, (n + 1) * size) for n in random.sample(range(POOL), POOL)]
         return [Batch(goals[p], {n: given[p] for n, given in inputs.items()}) for p in parts]
 
-    def _noisy(self, words: list[int], random: Random, share: float = 1) -> list[int]:
-        if random.random() >= share:
-            return words
+    def _noisy(self, words: list[int], random: Random) -> list[int]:
         mix = swapped if self.settings.noise == "swaps" else shuffled
         return mix(dropped(words, self.settings.drop, random), random)
 

@@ -1,9 +1,12 @@
 """The corruptions that a sentence must be rebuilt from, so that copying is not enough."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 FURTHEST = 3
+HALF_COMMON = 0.01
+"""A word that makes up this share of a text counts as half common."""
 
 
 def swapped(words: Sequence[int], random: Random) -> list[int]:
@@ -24,3 +27,17 @@ def shuffled(words: Sequence[int], random: Random) -> list[int]:
 def dropped(words: Sequence[int], share: float, random: Random) -> list[int]:
     """Drop each word with that probability, but never all of them."""
     return [word for word in words if random.random() >= share] or list(words[:1])
+
+
+def commonness(words: Iterable[int]) -> dict[int, float]:
+    """For each word of a text, a weight that is near 1 for *a* or *in* and near 0 for most."""
+    counts = Counter(words)
+    half = HALF_COMMON * counts.total()
+    return {word: count / (count + half) for word, count in counts.items()}
+
+
+def thinned(
+    words: Sequence[int], share: float, weights: Mapping[int, float], random: Random
+) -> list[int]:
+    """Drop common words, which a decoder should supply itself, and spare those with the meaning."""
+    return [w for w in words if random.random() >= share * weights.get(w, 0)] or list(words)

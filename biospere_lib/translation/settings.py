@@ -38,8 +38,11 @@ class TrainSettings(Settings):
     noisy_share: float = Field(
         default=0, ge=0, le=1, description="Share of the back-translations that get noise"
     )
+    common_drop: float = Field(
+        default=0, ge=0, lt=1, description="Chance that the others lose one of the commonest words"
+    )
     literal_share: float = Field(
-        default=0, ge=0, le=1, description="Share of them that stay word by word"
+        default=0, ge=0, le=1, description="Share of the back-translations that stay word by word"
     )
     length_gap: float = Field(
         default=0.15, ge=0, description="So do those whose length is off by a larger share"
@@ -79,8 +82,13 @@ _ARTETXE = {
     "train.back_translation": "live",
 }
 _LAMPLE = {"train.discriminator": 128, "train.select": 1}
-# Once word order is learnt, noise only teaches the network to distrust its input.
-_QUICK = {"train.denoised_share": 0.25}
+_QUICK = {
+    "network.frozen": True,
+    "network.dropout": 0.2,
+    # Once word order is learnt, full noise only teaches the network to distrust its input.
+    "train.denoised_share": 0.25,
+    "train.common_drop": 0.2,
+}
 _PUBLISHED = {
     "network.width": 300,
     "network.feeding": True,
