@@ -54,7 +54,8 @@ def _candidates(tile: Tensor, dim: int, k: int, floor: Tensor) -> Neighbours:
         return _largest(lines, k)
     # A maximum is far cheaper than a sort, and tells which groups of entries are worth a look.
     peaks = tile.unflatten(dim, (_GROUP, groups)).amax(dim)
-    peaks, members = peaks if dim == 1 else peaks.T, groups * torch.arange(_GROUP)
+    peaks = peaks if dim == 1 else peaks.T
+    members = groups * torch.arange(_GROUP, device=tile.device)
     promising = peaks > floor[:, None]
     if promising.count_nonzero() > min(k, groups / 4) * len(lines):
         if groups < 4 * k:
@@ -71,7 +72,8 @@ def _candidates(tile: Tensor, dim: int, k: int, floor: Tensor) -> Neighbours:
 def _padded(words: Tensor, scores: Tensor, rows: Tensor, total: int) -> Neighbours:
     """Lay entries that are sorted by word into a table with a row for each of `total` words."""
     counts = words.bincount(minlength=total)
-    places = words, torch.arange(len(words)) - (counts.cumsum(0) - counts)[words]
+    starts = counts.cumsum(0) - counts
+    places = words, torch.arange(len(words), device=words.device) - starts[words]
     shape = total, int(counts.max())
     return Neighbours(
         scores.new_full(shape, -torch.inf).index_put_(places, scores),

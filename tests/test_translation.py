@@ -163,6 +163,8 @@ def test_a_checkpoint_resumes_under_the_defaults_that_it_began_with(corpus, tmp_
     for other in ({"train.steps": 40}, {"network.hidden": 6}, {"train.noisy_share": 0}):
         with pytest.raises(bs.InputError, match="other settings"):
             translation.train(*arguments, settings=settings | other)
+    with pytest.raises(bs.InputError, match="other settings"):
+        translation.train(*arguments, preset="paper", settings=settings)
     report = translation.train(*arguments, settings=settings).report
     assert [one["steps"] for one in report["history"]] == [16, 32]
     assert report["settings"]["train"]["noisy_share"] == 0.3

@@ -117,9 +117,10 @@ def _earlier_run(folder: Path, asked: dict[str, Any], overwrite: bool) -> dict[s
 
 
 def _differences(report: dict[str, Any], asked: dict[str, Any]) -> list[str]:
-    """A run keeps the defaults that it began with, so only the network and choices must agree."""
+    """A run keeps the defaults that it began with, so only the user's choices must agree."""
     chosen = [name.split(".") for name in {*asked["changed"], *report.get("changed", [])}]
-    chosen += [["network", key] for key in report["settings"]["network"]]
+    # The size of the network tells the presets apart.
+    chosen += [["network", key] for key in ("layers", "hidden", "width")]
     names = [
         name for name in ("system", "seed", "minutes", "inputs") if report[name] != asked[name]
     ]
