@@ -3,7 +3,7 @@
 import re
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
 
 from measure import run_process
@@ -93,11 +93,9 @@ def pycpd_step(x: Tensor, y: Tensor) -> float:
 
     # In float32 its Gaussians underflow at 300 dimensions, and it would be timed on NaN.
     registration = AffineRegistration(X=y.double().numpy(), Y=x.double().numpy(), w=0.1)
-    started = time.perf_counter()
-    for _ in range(3):
-        registration.iterate()
+    seconds = min(timeit.repeat(registration.iterate, number=1, repeat=3))
     assert registration.sigma2 > 0
-    return round((time.perf_counter() - started) / 3, 3)
+    return round(seconds, 3)
 
 
 def faiss_search(x: Tensor, y: Tensor) -> None:

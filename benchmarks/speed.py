@@ -163,7 +163,7 @@ def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
         work, searching, "faiss, top 10 one way", best_of(lambda: peers.faiss_search(x, y), 1)
     )
     steps = transform.TransformSettings(steps=3)
-    drifting = best_of(lambda: transform.drift(x[:1000], y[:1000], steps)) / 3
+    drifting = best_of(lambda: transform.drift(x[:1000], y[:1000], steps), 30) / 3
     yield row(
         "an affine CPD step, 1,000 x 1,000 x 300",
         round(drifting, 4),

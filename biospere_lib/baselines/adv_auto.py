@@ -76,6 +76,7 @@ METHOD = Method(
             "auto.rotations": 5,
             "auto.reweightings": 3,
             "align.cycle_weights": [1],
+            "align.restarts": 4,
             "align.checkpoints": 10,
         },
         "paper": MUSE_GAME
