@@ -13,7 +13,7 @@ import biospere_lib as bs
 from biospere_lib.maps import Space, normalise
 
 MUSE_STEPS = """
-import argparse, inspect, sys, time
+import argparse, inspect, sys, timeit
 inspect.getargspec = lambda function: inspect.getfullargspec(function)[:4]  # gone in Python 3.11
 sys.path.insert(0, sys.argv[1])
 from src.models import build_model
@@ -26,12 +26,11 @@ defaults = argparse.Namespace(
     map_optimizer="sgd,lr=0.1", dis_optimizer="sgd,lr=0.1",
 )
 trainer, stats = Trainer(*build_model(defaults, True), defaults), {"DIS_COSTS": []}
-started = time.perf_counter()
-for _ in range(30):
+def step():
     for _ in range(5):
         trainer.dis_step(stats)
     trainer.mapping_step(stats)
-print((time.perf_counter() - started) / 30)
+print(min(timeit.repeat(step, number=25, repeat=5)) / 25)
 """
 READERS = {
     "biospere": "from biospere_lib import load_embeddings as load",

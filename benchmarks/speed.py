@@ -181,7 +181,7 @@ def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
             **changes | {"steps": count, "checkpoints": 1, "criterion_words": 10}
         )
         with precision:
-            step = best_of(lambda settings=settings: align.train(x, y, 5, settings), 2) / count
+            step = best_of(lambda settings=settings: align.train(x, y, 5, settings), 5) / count
         yield row(f"a CycleGAN step, {label}", round(step, 5), "MUSE, one direction", muse)
 
 

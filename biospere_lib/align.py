@@ -192,7 +192,7 @@ def train(
     # Entries of size one suit a freshly initialised network.
     length = 1 if settings.unit_inputs else x.shape[1] ** 0.5
     precision = mixed_precision(x.device)
-    pools = [(side[: settings.words] * length).to(product_type(x)) for side in (x, y)]
+    pools = [(side[: settings.words].detach() * length).to(product_type(x)) for side in (x, y)]
     maps = identity(x).repeat(ways, 1, 1).requires_grad_()
     judges = Discriminators(x.shape[1], settings.hidden, draws, ways)
     map_optimiser = _optimiser([maps], settings.optimiser, settings.map_rate)
@@ -203,7 +203,10 @@ def train(
     fake_then_real = torch.cat([1 - real, real], 1)
 
     def sample(count: int) -> Tensor:
-        return torch.stack([p.index_select(0, draws.integers(len(p), count)) for p in pools])
+        words = pools[0].new_empty(2, count, x.shape[1])
+        for pool, side in zip(pools, words):
+            torch.index_select(pool, 0, draws.integers(len(pool), count), out=side)
+        return words
 
     history: list[Checkpoint] = []
     interval, losses = max(1, settings.steps // settings.checkpoints), []

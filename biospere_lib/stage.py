@@ -49,10 +49,11 @@ class Draws:
         return torch.rand(shape, generator=self.generator, device=self.device)
 
     def kept(self, dropped: float, *shape: int) -> torch.Tensor:
-        """A mask that is false with that probability. Each 64-bit draw decides four places."""
+        """Ones, with that share of zeros. Each 64-bit draw decides four places."""
         draws = torch.empty((math.prod(shape) + 3) // 4, dtype=torch.long, device=self.device)
         draws = draws.random_(-(2**63), None, generator=self.generator).view(torch.int16)
-        return (draws[: math.prod(shape)] >= int(dropped * 2**16) - 2**15).view(shape)
+        # In place it stays an integer, and is several times faster to make and apply than a bool.
+        return draws[: math.prod(shape)].ge_(int(dropped * 2**16) - 2**15).view(shape)
 
     def normal(self, *shape: int) -> torch.Tensor:
         return torch.randn(shape, generator=self.generator, device=self.device)
