@@ -110,7 +110,7 @@ table(
 # | Also | | A discriminator on the encoder's states, as in [chapter 2](02_align.ipynb) |
 # | Model kept | The last | The best at translating there and back |
 #
-# The published systems train for days, and add noise throughout. Our quick presets have minutes,
+# The published systems train far longer, with noise throughout. Our quick presets have minutes,
 # so both start from word-by-word translation and keep their input vectors fixed. They denoise only
 # early on, and later drop only very common words from $M(s)$. A decoder that must guess a missing
 # *is* learns grammar, but one that must guess a missing *umbrella* learns to ignore its input.
@@ -227,7 +227,8 @@ say(
     f"changes BLEU by {change['no denoising']:+.1f}, back-translation by "
     f"{change['no back-translation']:+.1f}, the discriminator by "
     f"{change['no discriminator']:+.1f}, and the aligned start by "
-    f"{change['no aligned start']:+.1f}."
+    f"{change['no aligned start']:+.1f}. Without denoising there is still noise on the first, "
+    "word-by-word translations, which teaches much the same."
 )
 
 # %% [markdown]
