@@ -17,18 +17,16 @@ from measure import record
 
 import biospere_lib as bs
 from biospere_lib.datasets import Dataset
+from biospere_lib.fitting import attempt
 
 REAL = ("bert en-de", "word2vec es-en", "bert en, fasttext fr")
 Row = dict[str, Any]
 
 
-def attempt(pair: Dataset, **options: Any) -> tuple[bs.Alignment, Row]:
+def scored_run(pair: Dataset, **options: Any) -> tuple[bs.Alignment, Row]:
     """Fit, and score the outcome on the test words whatever the verdict was."""
     started = time.perf_counter()
-    try:
-        alignment = bs.fit(pair.source, pair.target, **options)
-    except bs.NotAlignedError as failure:
-        alignment = failure.attempt
+    alignment = attempt(pair.source, pair.target, **options)
     report = alignment.report
     row = {"seconds": round(time.perf_counter() - started, 1), "aligned": report["aligned"]}
     row |= {name: round(value, 3) for name, value in report["verdict"]["evidence"].items()}
@@ -46,8 +44,8 @@ def both_ways(alignment: bs.Alignment, pair: Dataset, prefix: str = "") -> Row:
     return scores
 
 
-def surest_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
-    """The percentage right in the surest tenth of the pairs, where the test has the word."""
+def most_confident_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
+    """The percentage right in the most confident tenth of the pairs, of those in the test."""
     gold = set(pairs.reported_gold(pair).known(pair.source, pair.target))
     covered = {word for word, _ in gold}
     ranked = sorted(alignment.dictionary(), key=lambda one: -one.confidence)
@@ -63,10 +61,10 @@ def robustness() -> Iterator[Row]:
 
 def default_run(name: str, seed: int) -> Row:
     pair = (pairs.PAIRS | pairs.HELD_OUT)[name]()
-    alignment, row = attempt(pair, seed=seed)
+    alignment, row = scored_run(pair, seed=seed)
     if name in REAL:
         row |= both_ways(replace(alignment, spelling=True), pair, "spelling_")
-        row["surest_tenth"] = surest_tenth(alignment, pair)
+        row["confident_tenth"] = most_confident_tenth(alignment, pair)
     return {"pair": name, "held_out": name in pairs.HELD_OUT, "seed": seed} | row
 
 
@@ -83,11 +81,11 @@ def verdict() -> Iterator[Row]:
             "budget cut short": (pairs.dataset(name), cut_short),
         }
         for kind, (pair, settings) in hopeless.items():
-            row = attempt(pair, seed=seed, settings=settings)[1]
+            row = scored_run(pair, seed=seed, settings=settings)[1]
             yield {"data": name, "kind": kind, "hopeless": True, "seed": seed} | row
         for length in (0.25, 0.5, 0.75, 1):
             pair = pairs.changed(lambda *a, n=length: pairs.noisy(*a, n), name, seed)
-            row = attempt(pair, seed=seed, settings=budget)[1]
+            row = scored_run(pair, seed=seed, settings=budget)[1]
             yield {
                 "data": name,
                 "kind": f"noise of {length}",
@@ -103,13 +101,13 @@ def help_from_seeds() -> Iterator[Row]:
         known = pair.gold("train").known(pair.source, pair.target)
         for seed in range(3):
             few = bs.Dictionary(random.Random(seed).sample(known, 25))
-            yield {"pair": name, "help": "25 pairs"} | attempt(
+            yield {"pair": name, "help": "25 pairs"} | scored_run(
                 pair, seed=seed, seed_dictionary=few
             )[1]
-        yield {"pair": name, "help": "identical"} | attempt(pair, identical=True)[1]
+        yield {"pair": name, "help": "identical"} | scored_run(pair, identical=True)[1]
         # Each direction has its own training split; the other's holds some of its test words.
         there, back = (
-            attempt(pair, seed_dictionary=seeds)[1]
+            scored_run(pair, seed_dictionary=seeds)[1]
             for seeds in (pair.gold("train"), pair.gold("train", True).reversed())
         )
         yield {"pair": name, "help": "training split"} | there | {"backward": back["backward"]}
@@ -118,7 +116,7 @@ def help_from_seeds() -> Iterator[Row]:
 def cyclegan() -> Iterator[Row]:
     """The paper's method, on the pair where it converges and on one where it does not."""
     for name, seed in [*product(["word2vec es-en"], range(5)), ("bert en-de", 0)]:
-        yield {"pair": name, "seed": seed} | attempt(
+        yield {"pair": name, "seed": seed} | scored_run(
             pairs.PAIRS[name](), method="biospere", seed=seed
         )[1]
 

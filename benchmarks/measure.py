@@ -5,7 +5,8 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Iterable
+import timeit
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from unittest import mock
@@ -37,6 +38,10 @@ def run_process(*command: object, threads: int) -> tuple[dict[str, float], str]:
     return {"seconds": round(float(seconds), 3), "peak_mb": round(int(kilobytes) / 1024)}, output
 
 
+def best_of(work: Callable[[], object], repeats: int = 3) -> float:
+    return round(min(timeit.repeat(work, number=1, repeat=repeats)), 4)
+
+
 def yardstick() -> float:
     """GFLOP/s of numpy's matrix product on one thread, which carries a time to another machine."""
     return round(float(run_process(sys.executable, "-c", YARDSTICK, threads=1)[1]), 1)
@@ -44,7 +49,7 @@ def yardstick() -> float:
 
 def without_bfloat16() -> AbstractContextManager:
     """Run as on a processor that has no instructions for it."""
-    return mock.patch("biospere_lib.devices._has_bfloat16", return_value=False)
+    return mock.patch("biospere_lib.core.devices._has_bfloat16", return_value=False)
 
 
 def machine() -> dict[str, object]:

@@ -7,10 +7,10 @@ from functools import cache, partial
 import torch
 
 import biospere_lib as bs
+from biospere_lib.core.draws import Draws
+from biospere_lib.core.linalg import principal_axes
+from biospere_lib.core.maps import normalise
 from biospere_lib.datasets import Dataset, sources
-from biospere_lib.linalg import principal_axes
-from biospere_lib.maps import normalise
-from biospere_lib.stage import Draws
 
 CPU = torch.device("cpu")
 dataset = cache(bs.load_dataset)

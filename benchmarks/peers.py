@@ -3,14 +3,13 @@
 import re
 import sys
 import tempfile
-import timeit
 from pathlib import Path
 
-from measure import run_process
+from measure import best_of, run_process
 from torch import Tensor
 
 import biospere_lib as bs
-from biospere_lib.maps import Space, normalise
+from biospere_lib.core.maps import Space, normalise
 
 MUSE_STEPS = """
 import argparse, inspect, sys, timeit
@@ -92,9 +91,9 @@ def pycpd_step(x: Tensor, y: Tensor) -> float:
 
     # In float32 its Gaussians underflow at 300 dimensions, and it would be timed on NaN.
     registration = AffineRegistration(X=y.double().numpy(), Y=x.double().numpy(), w=0.1)
-    seconds = min(timeit.repeat(registration.iterate, number=1, repeat=3))
+    seconds = best_of(registration.iterate)
     assert registration.sigma2 > 0
-    return round(seconds, 3)
+    return seconds
 
 
 def faiss_search(x: Tensor, y: Tensor) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from biospere_lib.experiments import load_example
-from biospere_lib.figures.words import before_and_after
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures.words import before_and_after
 
 if __name__ == "__main__":
     example = load_example("bert-en-de")

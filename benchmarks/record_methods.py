@@ -10,9 +10,9 @@ from pathlib import Path
 from measure import record
 
 import biospere_lib as bs
+from biospere_lib.companion.sweep.cluster import sweep
+from biospere_lib.companion.sweep.grid import find_grid, read_grid
 from biospere_lib.datasets.corpora import tatoeba
-from biospere_lib.sweep.cluster import sweep
-from biospere_lib.sweep.grid import find_grid, read_grid
 
 
 def methods() -> list[dict]:

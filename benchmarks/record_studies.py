@@ -8,7 +8,7 @@ import sys
 import torch
 from measure import record
 
-from biospere_lib.experiments import cyclegan, load_example
+from biospere_lib.companion.experiments import cyclegan, load_example
 
 DATA = "word2vec-es-en"
 # A record stands in only for the arguments that its notebook has by default.

@@ -10,7 +10,6 @@ import json
 import os
 import sys
 import tempfile
-import timeit
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -19,23 +18,20 @@ from unittest import mock
 
 import peers
 import torch
-from measure import RESULTS, record, run_process, without_bfloat16, yardstick
+from measure import RESULTS, best_of, record, run_process, without_bfloat16, yardstick
 from pairs import reported_gold
 
 import biospere_lib as bs
-from biospere_lib import align, linalg, neighbours, transform
+from biospere_lib.companion.runner.sources import chapters
+from biospere_lib.core import linalg, neighbours
+from biospere_lib.core.maps import normalise
 from biospere_lib.datasets.toy import toy_pair
 from biospere_lib.formats.word2vec import write_text
-from biospere_lib.maps import normalise
-from biospere_lib.methods import MUSE_GAME
-from biospere_lib.runner.sources import chapters
+from biospere_lib.methods.biospere import MUSE_TRAINING
+from biospere_lib.paper import align, transform
 
 BIOSPERE = (sys.executable, "-m", "biospere_lib")
 Rows = Iterator[dict[str, Any]]
-
-
-def best_of(work: Callable[[], object], repeats: int = 3) -> float:
-    return round(min(timeit.repeat(work, number=1, repeat=repeats)), 4)
 
 
 def process(*command: object, threads: int = 2, repeats: int = 1) -> dict[str, float]:
@@ -171,7 +167,7 @@ def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
         peers.pycpd_step(x[:1000], y[:1000]),
     )
     muse = peers.muse_step(paths.muse, *real_files(folder, "bert-en-de")[:2])
-    equal = {name.removeprefix("align."): value for name, value in MUSE_GAME.items()}
+    equal = {name.removeprefix("align."): value for name, value in MUSE_TRAINING.items()}
     for label, changes, count, precision in (
         ("our default sizes", {}, 500, nullcontext()),
         ("our default sizes, without bfloat16", {}, 500, without_bfloat16()),
@@ -220,15 +216,6 @@ def large_files(folder: Path, paths: argparse.Namespace) -> Rows:
     yield {"work": work, **ours, **against("VecMap's script", theirs | {"precision": score})}
 
 
-def gpu(folder: Path, paths: argparse.Namespace) -> Rows:
-    sides = toy_pair(200_000, 300, noise=0.6, seed=7)[:2]
-    seconds = best_of(lambda: bs.fit(*sides, device="cuda"), 2)
-    yield {
-        "work": f"fit 200,000 generated words on {torch.cuda.get_device_name()}",
-        "seconds": seconds,
-    }
-
-
 def notebooks(folder: Path, paths: argparse.Namespace) -> Rows:
     """In order and from an empty cache, as a first build of the book runs them."""
     with mock.patch.dict(os.environ, BIOSPERE_CACHE=str(folder), BIOSPERE_DATA=""):
@@ -246,7 +233,6 @@ SECTIONS = (
     loading,
     large_files,
     notebooks,
-    gpu,
 )
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """`python -m biospere_lib` is the `biospere` command."""
 
-from .cli import main
+from .commands.cli import main
 
 if __name__ == "__main__":
     main()

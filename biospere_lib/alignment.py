@@ -1,22 +1,22 @@
 """The fitted result: it maps, translates, and gives its dictionary."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from .embeddings import Embeddings
-from .errors import InputError
-from .linalg import unit
-from .maps import Space
-from .neighbours import Neighbours
-from .retrieval import Retrieval, Retriever, hubness_floors
+from .core.devices import resolve_device
+from .core.embeddings import Embeddings
+from .core.errors import InputError
+from .core.linalg import unit
+from .core.maps import Space
+from .core.neighbours import Neighbours
+from .core.retrieval import Retrieval, Retriever, hubness_floors
+from .formats.results import Contents, find_alignment, read_alignment, save_result
 
 DICTIONARY_WORDS = 25_000
 CANDIDATES = 20
@@ -41,20 +41,8 @@ class Pair(NamedTuple):
     confidence: float
 
 
-@dataclass(eq=False, repr=False)
-class Alignment:
+class Alignment(Contents):
     """Two vocabularies in one space, and the maps that put them there."""
-
-    space: Space
-    source: Embeddings
-    """Every source word, in the shared space."""
-    target: Embeddings
-    floors: tuple[Tensor, Tensor]
-    """Lower bounds of the hubness of each side's non-zero rows."""
-    seeds: Sequence[tuple[str, str]] = ()
-    identical: bool = False
-    spelling: bool = False
-    report: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def of(
@@ -134,9 +122,7 @@ class Alignment:
 
     def save(self, folder: str | os.PathLike, overwrite: bool = False) -> None:
         """Write the maps, the exported vectors, the dictionary and the report into `folder`."""
-        from .formats.results import save_alignment
-
-        save_alignment(self, folder, overwrite)
+        save_result(self, self.dictionary(), Path(folder), overwrite)
 
     def sides(self, reverse: bool = False) -> tuple[Embeddings, Embeddings]:
         """The queries' language and the answers', with unit rows and no zero vectors."""
@@ -151,7 +137,7 @@ class Alignment:
         retriever = self._retrievers[reverse]
         if not (self.spelling and retrieval == "csls" and rows):
             return retriever.search(rows, k, retrieval)
-        from .spelling import spelling_bonus
+        from .core.spelling import spelling_bonus
 
         scores, found = retriever.search(rows, max(k, CANDIDATES))
         words = [source.words[row] for row in rows]
@@ -167,6 +153,11 @@ class Alignment:
     def _retrievers(self) -> tuple[Retriever, Retriever]:
         source, target = self._sides
         return Retriever.both_ways(source.vectors, target.vectors, self.floors)
+
+
+def load_alignment(folder: str | os.PathLike, device: str | torch.device = "auto") -> Alignment:
+    """Open what `Alignment.save` or `biospere align` wrote."""
+    return read_alignment(Alignment, find_alignment(Path(folder)), resolve_device(device))
 
 
 def confidence(scores: Tensor) -> Tensor:

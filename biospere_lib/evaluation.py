@@ -1,18 +1,14 @@
 """Word translation scores by MUSE's protocol (Conneau et al., 2018)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from .embeddings import Dictionary, Embeddings, fold
-from .errors import InputError
-from .retrieval import Retrieval
-
-if TYPE_CHECKING:
-    from .alignment import Alignment
+from .alignment import Alignment
+from .core.embeddings import Dictionary, Embeddings, fold
+from .core.errors import InputError
+from .core.retrieval import Retrieval
+from .core.statistics import wilson_interval
 
 DEPTH = 10
 """How far down the ranking a gold translation is looked for."""
@@ -66,14 +62,6 @@ class Evaluation:
     unseeded: Scores | None
     """After `identical`: the CSLS scores of the words that were not seeds."""
     answers: tuple[Answer, ...] = field(repr=False)
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    """The 95% interval, in percent, of a share that was seen `right` times in `total`."""
-    z = 1.959964
-    centre = (right + z**2 / 2) / (total + z**2)
-    half = z * math.sqrt(right * (total - right) / total + z**2 / 4) / (total + z**2)
-    return 100 * max(centre - half, 0), 100 * min(centre + half, 1)
 
 
 def first_hit(ranking: Iterable[bool]) -> float:

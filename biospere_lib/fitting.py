@@ -3,30 +3,32 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from .alignment import Alignment
-from .correspond import induce
-from .devices import resolve_device
-from .embeddings import Dictionary, Embeddings
-from .errors import InputError
-from .linalg import cross, identity, unit
-from .maps import Affine, Chain, Space, normalisation, projection
+from .core.devices import resolve_device
+from .core.draws import Draws
+from .core.embeddings import Dictionary, Embeddings
+from .core.errors import InputError, NotAlignedError
+from .core.linalg import cross, ridge, unit
+from .core.maps import Affine, Chain, Space, normalisation, projection
+from .core.progress import Progress, silent
 from .methods import find_method
+from .methods.fast.tune import TuneSettings, tune
+from .methods.task import Method, Task
+from .methods.verdict import Validator, Verdict
+from .paper.correspond import induce
 from .reports import raise_if_failed, report
-from .stage import Draws, Progress, silent
-from .task import Method, Task
-from .tune import TuneSettings, tune
-from .verdict import Judge, Verdict
 
 FEWEST_WORDS = 30
 FITTED_WORDS = 50_000
-"""Fitting sees this many of the most frequent words, and any seeds beyond them."""
+"""Fitting sees this many of the most frequent words, or more if a stage asks, and any seeds."""
 WIDEST = 1024
-WORDS_PER_DIMENSION = 8
+FEWEST_PER_DIMENSION = 8
 MOST_HELD_BACK = 200
 
 
@@ -62,10 +64,11 @@ def fit(
     if chosen.seeds == ("refused" if known else "required"):
         need = "takes no" if known else "needs"
         raise InputError(f"The method {method} {need} --seed-dictionary or --identical.")
-    raw_x, raw_y, seeds = _fitted_rows(*sides, known, place)
+    words = max(FITTED_WORDS, *(getattr(stage, "words", 0) for stage in configured.values()))
+    raw_x, raw_y, seeds = _fitted_rows(*sides, known, words, place)
     prepared = Space(*preparation([raw_x, raw_y], chosen.equal_widths))
     x, y = prepared(raw_x, raw_y)
-    task = Task(x, y, seeds, configured, draws, Judge(x, y, draws.seed()), progress)
+    task = Task(x, y, seeds, configured, draws, Validator(x, y, draws.seed()), progress)
     with torch.no_grad():
         found, verdict = _run(chosen, task)
         space = prepared + found
@@ -81,6 +84,54 @@ def fit(
     alignment.report = report(task, verdict, (source, target), asked, started)
     raise_if_failed(alignment)
     return alignment
+
+
+def attempt(source: Embeddings, target: Embeddings, **options: Any) -> Alignment:
+    """`fit` for a study, in which a failed run is a result too. Its report has the verdict."""
+    try:
+        return fit(source, target, **options)
+    except NotAlignedError as failure:
+        return failure.attempt
+
+
+def fit_many(
+    languages: Mapping[str, Embeddings],
+    seed: int = 0,
+    device: str | torch.device = "auto",
+    *,
+    preset: str = "quick",
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+) -> dict[tuple[str, str], Alignment]:
+    """An alignment for each pair of names, all in the space of the first language.
+
+    Raises `NotAlignedError` for the first pair that fails its verdict.
+    """
+    from .methods.baselines import umh
+
+    started, place = time.perf_counter(), resolve_device(device)
+    if len(languages) < 2:
+        raise InputError("Aligning needs at least two languages.")
+    configured: Any = umh.METHOD.configure(preset, settings or {})
+    draws = checked_draws(seed, place)
+    raw = [usable(side, name).vectors[:FITTED_WORDS].to(place) for name, side in languages.items()]
+    chains = preparation(raw, equal_widths=True)
+    sides = [chain(side) for chain, side in zip(chains, raw, strict=True)]
+    maps = umh.hyperalign(sides, configured["umh"], configured["gromov"], draws, progress)
+    asked = {"method": "umh", "preset": preset, "seed": seed, "languages": list(languages)}
+    alignments = {}
+    for (i, a), (j, b) in combinations(enumerate(languages), 2):
+        validator, found = (
+            Validator(sides[i], sides[j], draws.seed()),
+            Space.linear(maps[i], maps[j]),
+        )
+        task = Task(sides[i], sides[j], None, configured, draws, validator, progress)
+        inputs = languages[a], languages[b]
+        alignment = Alignment.of(Space(chains[i], chains[j]) + found, *inputs, place)
+        alignment.report = report(task, validator.by_regrowth(found), inputs, asked, started)
+        raise_if_failed(alignment, f"{a} and {b}")
+        alignments[a, b] = alignment
+    return alignments
 
 
 def checked_draws(seed: int, device: torch.device) -> Draws:
@@ -120,13 +171,17 @@ def _seed_words(
 
 
 def _fitted_rows(
-    source: Embeddings, target: Embeddings, known: list[tuple[str, str]], device: torch.device
+    source: Embeddings,
+    target: Embeddings,
+    known: list[tuple[str, str]],
+    words: int,
+    device: torch.device,
 ) -> tuple[Tensor, Tensor, Tensor | None]:
     """The vectors that fitting touches, and the seeds as rows of those."""
     pairs = Dictionary(known).rows(source, target).to(device)
     vectors, columns = [], []
     for side, rows in zip((source, target), pairs.T, strict=True):
-        frequent = torch.arange(min(len(side), FITTED_WORDS), device=device)
+        frequent = torch.arange(min(len(side), words), device=device)
         kept, places = torch.cat([frequent, rows]).unique(return_inverse=True)
         vectors.append(side.vectors[kept.to(side.vectors.device)].to(device))
         columns.append(places[len(frequent) :])
@@ -135,7 +190,7 @@ def _fitted_rows(
 
 def preparation(sides: Sequence[Tensor], equal_widths: bool) -> list[Chain]:
     """Normalise each side, and narrow it if there are too few words for its dimensions."""
-    width = min(WIDEST, max(2, min(map(len, sides)) // WORDS_PER_DIMENSION))
+    width = min(WIDEST, max(2, min(map(len, sides)) // FEWEST_PER_DIMENSION))
     if equal_widths:
         width = min(width, *(side.shape[1] for side in sides))
     chains = []
@@ -152,23 +207,21 @@ def _run(method: Method, task: Task) -> tuple[Space, Verdict]:
     count = min(len(words) // 5, MOST_HELD_BACK)
     if seeds is None or not count:
         space = method.refine(task, method.start(task))
-        return space, task.judge.by_regrowth(space)
+        return space, task.validator.by_regrowth(space)
     held = torch.isin(seeds[:, 0], words[task.draws.permutation(len(words))[:count]])
     trial = replace(task, seeds=seeds[~held])
     space = method.refine(trial, method.start(trial))
-    verdict = task.judge.by_seeds(space, seeds[held])
+    verdict = task.validator.by_seeds(space, seeds[held])
     return method.refine(task, [space]) if verdict.aligned else space, verdict
 
 
 def _into_target(space: Space, x: Tensor, y: Tensor, seed: int) -> Space:
     """Carry the source on from the shared space into the target's own, which stays untouched."""
     (u, v), y = space(x, y), unit(y)
-    pairs = induce(u, v, [Space()]).surest(0.8)
+    pairs = induce(u, v, [Space()]).most_confident(0.8)
     # Undo the target's map by least squares, then tune the source alone.
     centred = v - v.mean(0)
-    scatter = cross(centred, centred)
-    ridge = identity(v) * (1e-3 * scatter.diagonal().mean() + 1e-20)
-    matrix = torch.linalg.solve(scatter + ridge, cross(centred, y))
+    matrix = ridge(cross(centred, centred), cross(centred, y), 1e-3)
     back = Chain((Affine(matrix, y.mean(0) - v.mean(0) @ matrix),))
     settings = TuneSettings(steps=60)
     tuned = tune(back(u[pairs[:, 0]]), y[pairs[:, 1]], settings, seed, fixed_target=True)

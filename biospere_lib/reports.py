@@ -6,10 +6,10 @@ from importlib.metadata import version
 from typing import Any
 
 from .alignment import Alignment
-from .embeddings import Embeddings
-from .errors import NotAlignedError
-from .task import Task
-from .verdict import Verdict
+from .core.embeddings import Embeddings
+from .core.errors import NotAlignedError
+from .methods.task import Task
+from .methods.verdict import Verdict
 
 
 def report(

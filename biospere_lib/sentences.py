@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 
 from .alignment import Alignment
-from .embeddings import Embeddings, fold
-from .errors import InputError
+from .core.embeddings import Embeddings, fold
+from .core.errors import InputError
+from .core.linalg import unit
+from .core.retrieval import Retrieval, Retriever
 from .evaluation import DEPTH, Scores, first_hit
-from .linalg import unit
-from .retrieval import Retrieval, Retriever
 
 # Python's \w leaves out combining marks, which are part of a word in many scripts.
 _LETTER = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff]"

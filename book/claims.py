@@ -16,8 +16,8 @@
 # %%
 from statistics import mean
 
-from biospere_lib.experiments import method_runs, recorded
-from biospere_lib.figures import say_recorded, table
+from biospere_lib.companion.experiments import method_runs, recorded
+from biospere_lib.companion.figures import say_recorded, table
 
 runs, ablation = method_runs(), recorded("ablation")["rows"]
 
@@ -52,7 +52,7 @@ small = {row["method"]: row["forward"] for row in recorded("methods")["rows"] if
 small_rival = max(("muse", "vecmap", "adv-auto"), key=small.get)
 training = recorded("training")["rows"]
 regret = mean(max(r["precision"]) - max(zip(r["criterion"], r["precision"]))[1] for r in training)
-whole, reweighted, game = map(variant, ("BioSpere", "CycleGAN + Sym-Wh.", "CycleGAN"))
+whole, reweighted, cyclegan = map(variant, ("BioSpere", "CycleGAN + Sym-Wh.", "CycleGAN"))
 table(
     ["Claim", "Our finding", "Our evidence (P@1 on word2vec-es-en, unless named)"],
     [
@@ -68,8 +68,8 @@ table(
         ),
         (
             "The cycle loss beats MUSE's GAN (Table 4)",
-            f"{judged(game - variant('MUSE GAN'))}, on very few runs",
-            f"{game:.1f} with it and {variant('MUSE GAN'):.1f} without, over the "
+            f"{judged(cyclegan - variant('MUSE GAN'))}, on very few runs",
+            f"{cyclegan:.1f} with it and {variant('MUSE GAN'):.1f} without, over the "
             f"{len(converged('CycleGAN'))} and {len(converged('MUSE GAN'))} runs that converged",
         ),
         (

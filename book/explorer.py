@@ -19,8 +19,8 @@ device = "auto"
 # words of each side, and sends nothing anywhere.
 
 # %%
-from biospere_lib.experiments import load_example
-from biospere_lib.figures.words import explorer
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures.words import explorer
 
 example = load_example(data, device)
 explorer(example.fitted(seed), example.dataset.languages, example.familiar(1)[0][0])

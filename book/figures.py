@@ -14,7 +14,7 @@
 # were chosen on MUSE's training splits; for Spanish, the full dictionary contains that split.
 #
 # **GPU figures are unmeasured.** No GPU was available, so the CUDA path is checked only for where
-# it puts its tensors. `python benchmarks/speed.py gpu` measures it.
+# it puts its tensors. `python benchmarks/gpu.py` checks and times it.
 #
 # ## Accuracy
 #
@@ -25,8 +25,8 @@
 # %%
 from statistics import mean, median
 
-from biospere_lib.experiments import recorded
-from biospere_lib.figures import panels, say, say_recorded, table
+from biospere_lib.companion.experiments import recorded
+from biospere_lib.companion.figures import panels, say, say_recorded, table
 
 benchmark, by_pair = recorded("robustness"), {}
 for run in benchmark["rows"]:
@@ -50,7 +50,7 @@ table(
         for pair, runs in by_pair.items()
     ],
 )
-keys = "spelling_forward", "spelling_backward", "surest_tenth"
+keys = "spelling_forward", "spelling_backward", "confident_tenth"
 table(
     ["Pair", "With --spelling, forward", "Backward", "Most confident tenth, right"],
     [(pair, *average(runs, *keys)) for pair, runs in by_pair.items() if keys[0] in runs[0]],

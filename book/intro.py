@@ -18,9 +18,9 @@ device = "auto"
 # look at how a word is spelt, BioSpere finds which words translate each other.
 
 # %%
-from biospere_lib.experiments import load_example
-from biospere_lib.figures import say
-from biospere_lib.figures.words import before_and_after
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import say
+from biospere_lib.companion.figures.words import before_and_after
 
 example = load_example(data, device)
 alignment = example.fitted(seed)

@@ -26,12 +26,21 @@ words = 10000  # most frequent words in the dense computations
 import torch
 
 import biospere_lib as bs
-from biospere_lib import maps
-from biospere_lib.experiments import load_example, method_runs, recorded
-from biospere_lib.figures import Points, bars, heatmaps, lines, say, say_recorded, scatter, table
-from biospere_lib.linalg import unit
-from biospere_lib.neighbours import match, top_k
-from biospere_lib.stage import Draws
+from biospere_lib.companion.experiments import load_example, method_runs, recorded
+from biospere_lib.companion.figures import (
+    Points,
+    bars,
+    heatmaps,
+    lines,
+    say,
+    say_recorded,
+    scatter,
+    table,
+)
+from biospere_lib.core import maps
+from biospere_lib.core.draws import Draws
+from biospere_lib.core.linalg import unit
+from biospere_lib.core.neighbours import match, top_k
 
 example = load_example(data, device)
 source, target = example.source.head(words), example.target.head(words)
@@ -234,7 +243,7 @@ scatter({"pairs of words": Points(both, names)}, "Cosine in the source", "Cosine
 
 # %% [markdown] tags=["solution"]
 # It is the same for every target in a row, so the row's best entry stays where it is. It matters
-# when we compare rows, to ask which pairs are surest or which source a target chooses.
+# when we compare rows, to ask which pairs score highest or which source a target chooses.
 
 # %% tags=["solution"]
 without_r_x = 2 * cosines - cosines.topk(10, dim=0).values.mean(0)

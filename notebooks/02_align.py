@@ -7,14 +7,14 @@
 # ---
 
 # %% [markdown]
-# # Align: a game in place of a dictionary
+# # Align: adversarial training in place of a dictionary
 #
 # With no known pairs, how can we tell a good rotation from a bad one? The paper's answer (section
 # 2.1) is that after a good rotation nobody can tell the two clouds apart. So it trains a network
 # to try, and turns the clouds until the network fails.
 #
 # This chapter builds on [the first](01_shape.ipynb) and assumes that you have seen gradient
-# descent. It uses a small Spanish and English pair on which the game works, and then a pair on
+# descent. It uses a small Spanish and English pair on which training converges, and then a pair on
 # which it does not.
 
 # %% tags=["parameters"]
@@ -30,16 +30,25 @@ device = "auto"
 # %%
 import torch
 
-from biospere_lib import align
-from biospere_lib.experiments import cyclegan, recorded_or_live
-from biospere_lib.figures import Points, lines, movie, panels, say, say_recorded, scatter, table
-from biospere_lib.linalg import polar
-from biospere_lib.stage import Draws
+from biospere_lib.companion.experiments import cyclegan, recorded_or_live
+from biospere_lib.companion.figures import (
+    Points,
+    lines,
+    movie,
+    panels,
+    say,
+    say_recorded,
+    scatter,
+    table,
+)
+from biospere_lib.core.draws import Draws
+from biospere_lib.core.linalg import polar
+from biospere_lib.paper import align
 
 draws = Draws(0, torch.device("cpu"))
 
 # %% [markdown]
-# ## The players
+# ## Generators and discriminators
 #
 # Two matrices are the *generators*: $F$ maps source vectors into the target's space, and $G$ maps
 # back. Two small networks are the *discriminators*. $D_Y$ sees a vector and says how likely it is
@@ -156,8 +165,8 @@ def course(run):
 course(best)
 
 # %% [markdown]
-# Each loss is summed over the two directions, with smoothed labels. The losses of a game are a
-# poor guide, because each measures one player against an opponent who is also changing.
+# Each loss is summed over the two directions, with smoothed labels. Adversarial losses are a
+# poor guide, because each measures one network against another that is also changing.
 #
 # ## Choosing without an answer key
 #
@@ -167,7 +176,7 @@ course(best)
 #
 # $$c = \tfrac12 \Big( \operatorname{mean}_x \cos\big(x, t(x)\big) + \operatorname{mean}_y \cos\big(y, t(y)\big) \Big)$$
 #
-# Each cosine is the mean of those in the two views, $(XF, Y)$ and $(X, YG)$.
+# Each cosine is the mean of those in the two directions, $(XF, Y)$ and $(X, YG)$.
 # `match(...).criterion` computes it. Here is every checkpoint of every run.
 
 # %%
@@ -191,7 +200,7 @@ say(
 # %% [markdown]
 # ## A run that fails
 #
-# Now the same game, with the same settings, on the harder pair.
+# Now the same training, with the same settings, on the harder pair.
 
 # %%
 (hard,) = recorded_or_live(
@@ -218,9 +227,9 @@ say(
 # ## Summary
 #
 # A discriminator can stand in for a dictionary, and the criterion can stand in for a test set.
-# But the game may wander for thousands of steps, and may never arrive: on the BERT tables the
+# But training may wander for thousands of steps, and may never arrive: on the BERT tables the
 # full quick preset [fails too](10_failure.ipynb). When it does arrive, the map is rough. The next
-# three chapters refine it, and [chapter 8](08_beyond.ipynb) replaces the game.
+# three chapters refine it, and [chapter 8](08_beyond.ipynb) replaces adversarial training.
 #
 # ## Exercises
 

@@ -23,11 +23,11 @@ words = 6000  # most frequent words that may be paired
 # %%
 import torch
 
-from biospere_lib.correspond import CorrespondSettings, correspond, induce
-from biospere_lib.experiments import load_example
-from biospere_lib.figures import Points, bars, lines, movie, say, table
-from biospere_lib.linalg import polar, unit
-from biospere_lib.maps import Space, procrustes
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import Points, bars, lines, movie, say, table
+from biospere_lib.core.linalg import polar, unit
+from biospere_lib.core.maps import Space, procrustes
+from biospere_lib.paper.correspond import CorrespondSettings, correspond, induce
 
 example = load_example(data, device)
 x, y = example.x, example.y
@@ -43,13 +43,13 @@ x, y = example.x, example.y
 rough = example.rough_pairs(seed)
 f = polar(x[rough[0::2, 0]].T @ y[rough[0::2, 1]])
 g = polar(y[rough[1::2, 1]].T @ x[rough[1::2, 0]])
-views = Space.linear(source=f), Space.linear(target=g)
+directions = Space.linear(source=f), Space.linear(target=g)
 
 # %%
 say(
-    f"F translates {example.score(views[0]):.0f}% of the words of “{example.gold.name}” "
-    f"correctly, and G {example.score(views[1]):.0f}%. All scores in this chapter are ours, and "
-    "the gold dictionary only ever scores."
+    f"F translates {example.score(directions[0]):.0f}% of the words of “{example.gold.name}” "
+    f"correctly, and G {example.score(directions[1]):.0f}%. All scores in this chapter are ours, "
+    "and the gold dictionary only ever scores."
 )
 
 # %% [markdown]
@@ -76,11 +76,14 @@ def mutual(scores):
     return torch.stack([sources, best], 1)[scores.argmax(0)[best] == sources]
 
 
-pairs = mutual(csls(x[:words] @ f, y[:words]) + csls(x[:words], y[:words] @ g))
-assert abs(len(pairs) - len(induce(x, y, views, words).mutual)) <= 2  # ties may fall either way
+# These tables grow with the square of the words, so the library works through them in tiles.
+few = min(words, 3000)
+by_hand = mutual(csls(x[:few] @ f, y[:few]) + csls(x[:few], y[:few] @ g))
+assert abs(len(by_hand) - len(induce(x, y, directions, few).mutual)) <= 2  # ties fall either way
+pairs = induce(x, y, directions, words).mutual
 
 # %%
-with_f = induce(x, y, views[:1], words)
+with_f = induce(x, y, directions[:1], words)
 dictionaries = {"one way, F": with_f.one_way, "mutual, F": with_f.mutual, "mutual, F and G": pairs}
 bars(
     [f"{name} ({len(found):,})" for name, found in dictionaries.items()],
@@ -172,7 +175,7 @@ movie(frames, "Step: ", f"Axis 1, correlation {s[0]:.2f}", f"Axis {axes[1] + 1},
 # this time because the languages disagree there. What does each step buy?
 
 # %%
-scores = {"the rough map F": example.score(views[0])}
+scores = {"the rough map F": example.score(directions[0])}
 scores["Procrustes"] = example.score(procrustes(x, y, pairs))
 scores |= {name: example.score(Space.linear(of_x[name], of_y[name])) for name in list(of_x)[1:]}
 bars(scores, {"right": scores.values()}, "Words translated correctly (%)")

@@ -30,12 +30,12 @@ import math
 
 import torch
 
-from biospere_lib.correspond import correspond
-from biospere_lib.experiments import load_example
-from biospere_lib.figures import Points, bars, lines, movie, panels, say, table
-from biospere_lib.linalg import principal_axes, unit
-from biospere_lib.stage import Draws
-from biospere_lib.transform import TransformSettings, drift, expectation, transform
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import Points, bars, lines, movie, panels, say, table
+from biospere_lib.core.draws import Draws
+from biospere_lib.core.linalg import principal_axes, unit
+from biospere_lib.paper.correspond import correspond
+from biospere_lib.paper.transform import TransformSettings, drift, expectation, transform
 
 example = load_example(data, device)
 draws = Draws(seed, example.x.device)

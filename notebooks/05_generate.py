@@ -25,12 +25,12 @@ words = 6000  # most frequent words that may be paired
 from itertools import pairwise
 
 from biospere_lib import evaluate
-from biospere_lib.correspond import CorrespondSettings, correspond, induce
-from biospere_lib.experiments import load_example
-from biospere_lib.figures import lines, panels, say, table
-from biospere_lib.generate import GenerateSettings, generate, has_fallen
-from biospere_lib.stage import Draws
-from biospere_lib.transform import TransformSettings, transform
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import lines, panels, say, table
+from biospere_lib.core.draws import Draws
+from biospere_lib.paper.correspond import CorrespondSettings, correspond, induce
+from biospere_lib.paper.generate import GenerateSettings, generate, has_fallen
+from biospere_lib.paper.transform import TransformSettings, transform
 
 example = load_example(data, device)
 x, y, draws = example.x, example.y, Draws(seed, example.x.device)
@@ -53,7 +53,7 @@ transforming = TransformSettings(words=words, kind="similarity")
 # %%
 def one_round(pairs):
     x_c, y_c = correspond(x, y, pairs).space(x[:words], y[:words])
-    return induce(x_c, y_c, transform(x_c, y_c, transforming).views, words)
+    return induce(x_c, y_c, transform(x_c, y_c, transforming).directions, words)
 
 
 rough = example.rough_pairs(seed)

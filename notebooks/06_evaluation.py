@@ -24,9 +24,9 @@ import math
 from statistics import mean
 
 import biospere_lib as bs
-from biospere_lib.evaluation import wilson_interval
-from biospere_lib.experiments import load_example
-from biospere_lib.figures import bars, lines, say, table
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import bars, lines, say, table
+from biospere_lib.core.statistics import wilson_interval
 
 example = load_example(data, device)
 alignment, gold = example.fitted(seed, preset), example.dataset.gold()
@@ -155,9 +155,12 @@ weights = [math.exp(15 * one.score) for one in found[ordered[0].word]]
 expected = weights[0] / (math.exp(15 * 0.1) + sum(weights))
 assert math.isclose(expected, found[ordered[0].word][0].confidence, rel_tol=1e-3)
 
-surest = sorted(ordered, key=lambda one: -found[one.word][0].confidence)
+by_confidence = sorted(ordered, key=lambda one: -found[one.word][0].confidence)
 shares = range(10, 101, 10)
-right = [100 * mean(one.rank == 1 for one in surest[: len(surest) * s // 100]) for s in shares]
+right = [
+    100 * mean(one.rank == 1 for one in by_confidence[: len(by_confidence) * s // 100])
+    for s in shares
+]
 lines(shares, {"right": right}, "Most confident share of the words (%)", "Right (%)")
 
 # %%

@@ -24,9 +24,9 @@ device = "auto"
 # %%
 from statistics import mean
 
-from biospere_lib.evaluation import wilson_interval
-from biospere_lib.experiments import cyclegan, recorded_or_live
-from biospere_lib.figures import bars, say, say_recorded, strips, table
+from biospere_lib.companion.experiments import cyclegan, recorded_or_live
+from biospere_lib.companion.figures import bars, say, say_recorded, strips, table
+from biospere_lib.core.statistics import wilson_interval
 
 study = recorded_or_live(
     cyclegan.ablation, device, data=data, seeds=seeds, steps=steps, preset=preset
@@ -39,7 +39,7 @@ say_recorded(study)
 #
 # | Row | What runs |
 # | --- | --- |
-# | MUSE GAN | The same game with no cycle loss, so that each map plays alone |
+# | MUSE GAN | The same training with no cycle loss, so that each map learns alone |
 # | CycleGAN | Align, at the checkpoint that the criterion picks |
 # | + Procrustes | Five rounds of induction and rotation. The paper discusses this row but omits it |
 # | + Sym-Wh. | Generate with Correspond alone |
@@ -130,14 +130,14 @@ table(
 )
 
 # %% [markdown]
-# A reading that changes the game can decide whether a run converges in the steps that it is
+# A reading that changes the training can decide whether a run converges in the steps that it is
 # given. MUSE's optimiser is meant for 40 times as many steps and far larger networks; `preset =
 # "paper"` runs it in full.
 #
 # ## Summary
 #
 # Refinement does the work, and forgives a poor start as long as it holds some truth. That
-# suggests a plan: keep the refinement, and [find a cheaper, surer start](08_beyond.ipynb).
+# suggests a plan: keep the refinement, and [find a cheaper, more reliable start](08_beyond.ipynb).
 #
 # ## Exercises
 

@@ -10,7 +10,7 @@
 # # Beyond the paper: the default method
 #
 # Everything in this chapter is ours, not the paper's. `fit` keeps Correspond, Transform and
-# Generate, but it does not start with a game. It starts with *soft matching*, which takes seconds
+# Generate, but it does not start with a GAN. It starts with *soft matching*, which takes seconds
 # and works on pairs where the CycleGAN does not. You need chapters 1, 3 and 4.
 
 # %% tags=["parameters"]
@@ -24,14 +24,14 @@ import timeit
 
 import torch
 
-from biospere_lib.correspond import induce
-from biospere_lib.experiments import load_example
-from biospere_lib.figures import Points, bars, lines, movie, panels, say, table
-from biospere_lib.linalg import dots, principal_axes, unit
-from biospere_lib.maps import Space
-from biospere_lib.neighbours import match, top_k
-from biospere_lib.profiles import profile_pairs
-from biospere_lib.soft_matching import MatchSettings, expected_cross, soft_match
+from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import Points, bars, lines, movie, panels, say, table
+from biospere_lib.core.linalg import dots, principal_axes, unit
+from biospere_lib.core.maps import Space
+from biospere_lib.core.neighbours import match, top_k
+from biospere_lib.methods.fast.profiles import profile_pairs
+from biospere_lib.methods.soft_matching import MatchSettings, expected_cross, soft_match
+from biospere_lib.paper.correspond import induce
 
 example = load_example(data, device)
 x, y = example.x, example.y
@@ -152,12 +152,12 @@ movie(frames, "Step ", "First principal axis of the target", "Second")
 # %% [markdown]
 # ## From a start to a result
 #
-# A start either takes hold or does not, and [a test](10_failure.ipynb) tells which. `fit` makes
+# A start either converges or does not, and [a test](10_failure.ipynb) tells which. `fit` makes
 # starts, with varied settings, until one passes. Then come four refinements.
 #
 # 1. **Widen** continues the soft matching in all the dimensions.
 # 2. **Generate** runs two rounds of the paper's Correspond and Transform.
-# 3. **Grow** repeats Correspond on only the surest pairs, admitting more words in each round. A
+# 3. **Grow** repeats Correspond on only the most confident pairs, admitting more words in each round. A
 #    map learns a wrong pair by heart and then finds it again; leaving doubtful pairs out lets
 #    their words choose afresh.
 # 4. **Tune** takes 20 gradient steps on a contrastive loss, which pulls each pair together and
@@ -229,7 +229,7 @@ say(f"Here the exact search took {search / product:.1f} times as long as one bar
 
 # %% [markdown] tags=["exercise"]
 # Run a start with the focus held at its last value, and one with a much sharper matching. Do they
-# take hold sooner or later, and do they end higher or lower?
+# converge sooner or later, and do they end higher or lower?
 
 # %% tags=["solution"]
 variants = {"as it is": {}, "focus held": {"first_focus": 0.6}, "sharpness 8": {"sharpness": 8}}

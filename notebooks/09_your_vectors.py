@@ -33,7 +33,7 @@ from pathlib import Path
 import torch
 
 import biospere_lib as bs
-from biospere_lib.figures import Points, lines, say, scatter, table
+from biospere_lib.companion.figures import Points, lines, say, scatter, table
 from biospere_lib.formats.results import check_destination
 
 # %% [markdown]

@@ -26,15 +26,24 @@ from statistics import mean
 import torch
 
 import biospere_lib as bs
-from biospere_lib.correspond import induce
-from biospere_lib.experiments import load_example, recorded
-from biospere_lib.figures import Points, bars, lines, say, say_recorded, scatter, strips, table
-from biospere_lib.maps import normalise
-from biospere_lib.neighbours import top_k
-from biospere_lib.search import SearchSettings, search
-from biospere_lib.soft_matching import soft_match
-from biospere_lib.stage import Draws
-from biospere_lib.verdict import REGROWTH, Judge, regrowth, scrambled
+from biospere_lib.companion.experiments import load_example, recorded
+from biospere_lib.companion.figures import (
+    Points,
+    bars,
+    lines,
+    say,
+    say_recorded,
+    scatter,
+    strips,
+    table,
+)
+from biospere_lib.core.draws import Draws
+from biospere_lib.core.maps import normalise
+from biospere_lib.core.neighbours import top_k
+from biospere_lib.methods.fast.search import SearchSettings, search
+from biospere_lib.methods.soft_matching import soft_match
+from biospere_lib.methods.verdict import REGROWTH, Validator, regrowth, scrambled
+from biospere_lib.paper.correspond import induce
 
 example = load_example(data, device)
 x, y, draws = example.x, example.y, Draws(seed, example.x.device)
@@ -100,9 +109,9 @@ bars(["share of mutual pairs", "criterion", "regrowth"], signs, "Value")
 #
 # ## How we know
 #
-# A true alignment is a wide basin: a few of its pairs lead back to all the others. A false one is
-# one of countless narrow pits, and a search from a few of its pairs falls into another. So we
-# take the surer half of the pairs, give 50 of them to a fresh, short search, and count how many
+# A true alignment is a stable optimum: a few of its pairs lead back to all the others. A false one is
+# one of countless local optima, and a search from a few of its pairs ends in another. So we
+# take the more confident half of the pairs, give 50 of them to a fresh, short search, and count how many
 # of the *others* it finds again:
 #
 # $$\text{regrowth} = \frac{\lvert \{ (i, j) \in \text{others} : \text{the fresh search sends } i \text{ to } j \} \rvert}{\lvert \text{others} \rvert}$$
@@ -110,7 +119,7 @@ bars(["share of mutual pairs", "criterion", "regrowth"], signs, "Value")
 
 # %%
 def regrow(u, v, space, hints=50):
-    pairs = induce(u, v, [space], 5000).surest(0.5)
+    pairs = induce(u, v, [space], 5000).most_confident(0.5)
     given, others = pairs[draws.permutation(len(pairs))].tensor_split([hints])
     fresh = soft_match(u, v, REGROWTH, seed, pairs=given).space
     best = top_k(*fresh(u[others[:, 0]], v[:5000]), 1).rows[:, 0]
@@ -123,7 +132,7 @@ assert abs(regrow(*cases["real"]) - signs["real"][2]) < 0.2  # they draw differe
 say(
     "With few dimensions or few words, the outline of the clouds alone can lead every search to "
     "the same wrong answer. So the bar is not fixed. It is 0.25 plus twice the regrowth against "
-    f"a scrambled target, which here makes {Judge(x, y, seed).required:.2f}. In very few "
+    f"a scrambled target, which here makes {Validator(x, y, seed).required:.2f}. In very few "
     "dimensions that bar is out of reach, and most words must instead lie nearer to the other "
     "language than to their own. A run with seed "
     "pairs is judged on a fifth of them that it held back, and by regrowth if those are too few "
@@ -170,7 +179,7 @@ say(
 # starred.
 
 # %% tags=["hide-input"]
-benchmark, game = recorded("robustness"), recorded("cyclegan")
+benchmark, adversarial = recorded("robustness"), recorded("cyclegan")
 marks = {
     name: [
         (run["pair"] + "*" * run["held_out"], run["forward"])
@@ -179,12 +188,12 @@ marks = {
     ]
     for name, said in (("called aligned", True), ("called failed", False))
 }
-say_recorded(benchmark, game)
+say_recorded(benchmark, adversarial)
 strips(marks, "Right (%), MUSE's test words")
 
 # %% tags=["hide-input"]
 failed = sorted({run["pair"] for run in benchmark["rows"] if not run["aligned"]})
-(on_bert,) = [run for run in game["rows"] if run["pair"] == "bert en-de"]
+(on_bert,) = [run for run in adversarial["rows"] if run["pair"] == "bert en-de"]
 say(
     f"{len(marks['called aligned'])} of {len(benchmark['rows'])} runs aligned. The failures are "
     f"on: {'; '.join(failed) or 'no pair'}. The paper's CycleGAN start, on bert en-de, scored "

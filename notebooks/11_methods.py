@@ -29,8 +29,8 @@ import torch
 from wordfreq import get_frequency_dict
 
 import biospere_lib as bs
-from biospere_lib.experiments import load_example, method_runs, recorded
-from biospere_lib.figures import Points, bars, lines, say, say_recorded, scatter, table
+from biospere_lib.companion.experiments import load_example, method_runs, recorded
+from biospere_lib.companion.figures import Points, bars, lines, say, say_recorded, scatter, table
 from biospere_lib.methods import BASELINES, METHODS, find_method
 
 example, runs = load_example(data, device), method_runs()
@@ -41,7 +41,7 @@ x, y = example.x, example.y
 #
 # Every method needs a first hint and a way to improve on it.
 #
-# - **Fool a judge.** `muse` plays a GAN one way, `biospere` in a cycle, `adv-auto` between
+# - **Fool a discriminator.** `muse` trains a GAN one way, `biospere` in a cycle, `adv-auto` between
 #   autoencoders, and `sinkhorn` with Wasserstein's loss. They then refine by Procrustes, by
 #   re-weighting and CPD, or by a transport distance.
 # - **Compare inner distances.** `vecmap`, `gromov-wasserstein`, `wasserstein-procrustes`, `umh` and

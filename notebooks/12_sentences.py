@@ -30,9 +30,9 @@ import torch
 
 import biospere_lib as bs
 from biospere_lib import translation
-from biospere_lib.experiments import recorded
-from biospere_lib.figures import bars, lines, panels, say, say_recorded, table
-from biospere_lib.maps import Space
+from biospere_lib.companion.experiments import recorded
+from biospere_lib.companion.figures import bars, lines, panels, say, say_recorded, table
+from biospere_lib.core.maps import Space
 from biospere_lib.translation import noise
 
 draw = random.Random(seed)

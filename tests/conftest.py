@@ -1,19 +1,27 @@
+import io
 import os
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
+from local_server import server  # noqa: F401  (a fixture)
 
 import biospere_lib as bs
+from biospere_lib.commands.cli import main
+from biospere_lib.core.devices import usable_gpus
+from biospere_lib.core.linalg import polar
+from biospere_lib.core.maps import normalise
 from biospere_lib.datasets.toy import toy_pair
 from biospere_lib.formats.word2vec import write_text
-from biospere_lib.linalg import polar
-from biospere_lib.maps import normalise
+from biospere_lib.methods import find_method
+from biospere_lib.paper.correspond import induce
 
 ROOT = Path(__file__).parents[1]
+STORED = ROOT / "tests/stored"
 SHARED_DATA = Path(os.environ.get("BIOSPERE_DATA") or ROOT.parent / "shared/data")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -110,3 +118,46 @@ def command(*arguments, **options):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name[0] != "."}
+
+
+def least_effort(name):
+    stages = find_method(name).stages.items()
+    counts = ("steps", "starts", "runs", "epochs", "restarts", "patience")
+    return {
+        f"{s}.{key}": 1 for s, kind in stages for key in kind.model_fields if key.endswith(counts)
+    }
+
+
+def share_found(x, y, directions):
+    """Row i of x translates to row i of y."""
+    return float((induce(x, y, directions).forward == torch.arange(len(x))).float().mean())
+
+
+@pytest.fixture(scope="session")
+def twins(toy):
+    x = normalise(toy[0].vectors)
+    return x, normalise(x @ rotation(32) + 0.04 * noise(*x.shape))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda") and not usable_gpus():
+        pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(scope="session")
+def gensim():
+    return pytest.importorskip("gensim.models")
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run `biospere` in this process, which saves importing torch again."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["biospere", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with warnings.catch_warnings(action="always"), pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
+
+    return run

@@ -8,9 +8,9 @@ from conftest import dense_csls, noise
 
 import biospere_lib as bs
 from biospere_lib import alignment as module
+from biospere_lib.core.maps import Space, procrustes
+from biospere_lib.core.statistics import wilson_interval
 from biospere_lib.datasets.toy import toy_pair
-from biospere_lib.evaluation import wilson_interval
-from biospere_lib.maps import Space, procrustes
 
 
 def rough():

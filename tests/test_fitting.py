@@ -6,9 +6,9 @@ from conftest import noise, precision, rotation
 
 import biospere_lib as bs
 from biospere_lib import fitting
+from biospere_lib.core.draws import Draws
 from biospere_lib.datasets.toy import toy_pair
-from biospere_lib.stage import Draws
-from biospere_lib.task import Method
+from biospere_lib.methods.task import Method
 
 SHORT = {"search.starts": 2}
 
@@ -19,6 +19,7 @@ def test_the_planted_map_is_recovered_both_ways(aligned, toy):
     assert aligned.report["aligned"] is True
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_its_result_whatever_the_words_are_called(aligned, toy):
     renamed = [bs.Embeddings([f"w{-n}" for n in range(len(s))], s.vectors) for s in toy[:2]]
     again = bs.fit(*renamed, device="cpu")
@@ -27,11 +28,13 @@ def test_a_seed_repeats_its_result_whatever_the_words_are_called(aligned, toy):
     assert bs.fit(*renamed, seed=1).report["history"] != aligned.report["history"]
 
 
+@pytest.mark.slow
 def test_unequal_dimensions(toy):
     wide = bs.Embeddings(toy[0].words, toy[0].vectors @ rotation(96)[:32] + 0.02 * noise(1203, 96))
     assert precision(bs.fit(wide, toy[1]), toy[2]) > 90
 
 
+@pytest.mark.slow
 def test_a_dominant_direction_and_uneven_lengths(toy):
     source, target = (
         bs.Embeddings(s.words, (s.vectors + 8 * rotation(32, n)[0]) * noise(len(s), 1, n).exp())
@@ -67,6 +70,7 @@ def test_too_little_data_is_refused_with_the_reason(toy):
         bs.fit(toy[0].head(12), toy[1])
 
 
+@pytest.mark.slow
 def test_shuffled_rows_are_aligned_or_name_row_order(toy):
     shuffled = toy[1].select(Draws(0, torch.device("cpu")).permutation(1101).tolist())
     try:
@@ -77,6 +81,7 @@ def test_shuffled_rows_are_aligned_or_name_row_order(toy):
 
 
 @pytest.mark.parametrize("kind", ["noise", "other concepts", "shuffled dimensions"])
+@pytest.mark.slow
 def test_unrelated_spaces_raise_an_error_that_carries_the_attempt(toy, kind):
     vectors = {
         "noise": noise(1101, 32),
@@ -91,6 +96,7 @@ def test_unrelated_spaces_raise_an_error_that_carries_the_attempt(toy, kind):
     assert precision(attempt, toy[2]) < 5
 
 
+@pytest.mark.slow
 def test_starts_that_agree_on_a_wrong_answer_are_not_believed():
     """Gaussians of one steep spectrum: every start matches their axes, and no word is paired."""
     scales = torch.arange(1.0, 13) ** -1
@@ -123,6 +129,7 @@ def test_wrong_seeds_fail_the_verdict(toy):
         bs.fit(*toy[:2], seed_dictionary=wrong)
 
 
+@pytest.mark.slow
 def test_identical_starts_from_words_spelt_alike_and_scores_the_rest_apart(toy):
     alike = {b: a for a, b in toy[2].pairs[:60]}
     target = bs.Embeddings([alike.get(word, word) for word in toy[1].words], toy[1].vectors)
@@ -134,6 +141,7 @@ def test_identical_starts_from_words_spelt_alike_and_scores_the_rest_apart(toy):
         bs.fit(*toy[:2], identical=True)
 
 
+@pytest.mark.slow
 def test_a_fixed_target_is_the_same_for_every_source(toy, tmp_path):
     for n in (0, 1):
         source = bs.Embeddings(toy[0].words, toy[0].vectors @ rotation(32, n))
@@ -161,6 +169,7 @@ def test_bad_options_are_named(toy, options, message):
 
 
 @pytest.mark.parametrize("dimensions", [3, 8, 16])
+@pytest.mark.slow
 def test_the_verdict_holds_in_very_few_dimensions(dimensions):
     source, target, gold = toy_pair(700, dimensions, noise=0.01, overlap=1)
     settings = {"search.starts": 3, "match.steps": 80}

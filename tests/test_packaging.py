@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_demo_and_a_chapter_outside_the_checkout(tmp_path):
     def run(*arguments, **options):
         line = [sys.executable, *map(str, arguments)]
@@ -16,7 +18,7 @@ def test_the_wheel_runs_the_demo_and_a_chapter_outside_the_checkout(tmp_path):
 
     run("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", "installed", ROOT)
     installed = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "installed")}}
-    script = "from biospere_lib.runner.sources import book_root; print(book_root())"
+    script = "from biospere_lib.companion.runner.sources import book_root; print(book_root())"
     assert run("-c", script, **installed).startswith(str(tmp_path / "installed"))
     assert (tmp_path / "installed/biospere_lib/datasets/en-de.model-labelled.tsv").is_file()
     assert "Aligned 2,000" in run("-m", "biospere_lib", "demo", "--data", "toy", **installed)

@@ -44,6 +44,7 @@ def test_sentences_find_their_translations_and_only_those(aligned, parallel):
         bs.retrieve_sentences(aligned, source, target[1:])
 
 
+@pytest.mark.slow
 def test_the_command_keeps_lines_in_step(saved, parallel, tmp_path):
     (tmp_path / "a").write_bytes(
         "\r\n".join(["\ufeff", *parallel[0]]).replace(" ", "\u2028").encode()

@@ -7,7 +7,10 @@ jobs:
     runs-on: [self-hosted, linux, gpu]
     timeout-minutes: 2880
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version-file: .python-version
       - run: make .venv/has-book
       - run: .venv/bin/biospere book --profile paper -p device cuda
       - uses: actions/upload-artifact@v4

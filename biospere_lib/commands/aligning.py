@@ -10,20 +10,8 @@ from typer import Argument, Option, echo
 
 import biospere_lib as bs
 
-from ..errors import InputError, NotAlignedError
+from ..core.errors import InputError, NotAlignedError
 from . import options, terminal
-from .options import (
-    Changes,
-    Device,
-    Encoding,
-    Json,
-    Language,
-    MaxVocab,
-    Method,
-    Overwrite,
-    Preset,
-    Seed,
-)
 from .terminal import note
 
 DEMO_WORDS = "dog house water king mother war school red friday buy speak because"
@@ -31,9 +19,9 @@ DEMO_WORDS = "dog house water king mother war school red friday buy speak becaus
 
 def demo(
     data: Annotated[str, Option(help="A name from `biospere data list`.")] = "bert-en-de",
-    method: Method = "fast",
-    seed: Seed = 0,
-    device: Device = "auto",
+    method: options.Method = "fast",
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
 ) -> None:
     """Watch English words find their German translations, with no dictionary.
 
@@ -62,21 +50,21 @@ def align(
     source: Annotated[str, Argument(help="Word vectors, most frequent first, or hf:MODEL.")],
     target: Annotated[str, Argument(help="The same, in the other language.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the result.")],
-    method: Method = "fast",
-    seed: Seed = 0,
-    max_vocab: MaxVocab = None,
-    device: Device = "auto",
+    method: options.Method = "fast",
+    seed: options.Seed = 0,
+    max_vocab: options.MaxVocab = None,
+    device: options.Device = "auto",
     seed_dictionary: Annotated[Path | None, Option(help="Start from these known pairs.")] = None,
     identical: Annotated[bool, Option("--identical", help="Start from words spelt alike.")] = False,
     spelling: Annotated[bool, Option("--spelling", help="Also rank by spelling.")] = False,
     fixed_target: Annotated[bool, Option("--fixed-target", help="Move only the source.")] = False,
-    preset: Preset = "quick",
-    changes: Changes = None,
-    overwrite: Overwrite = False,
-    encoding: Encoding = "utf-8",
-    source_language: Language = None,
-    target_language: Language = None,
-    as_json: Json = False,
+    preset: options.Preset = "quick",
+    changes: options.Changes = None,
+    overwrite: options.Overwrite = False,
+    encoding: options.Encoding = "utf-8",
+    source_language: options.Language = None,
+    target_language: options.Language = None,
+    as_json: options.Json = False,
 ) -> None:
     """Map two sets of word vectors into one space.
 
@@ -84,7 +72,7 @@ def align(
 
     Example: biospere align en.vec de.vec --out en-de
     """
-    from ..devices import resolve_device
+    from ..core.devices import resolve_device
     from ..formats.results import check_destination, save_failure
     from ..methods import find_method
 
@@ -131,13 +119,13 @@ def align(
 def align_many(
     files: Annotated[list[Path], Argument(help="Word vectors. The first language is the pivot.")],
     out: Annotated[Path, Option(metavar="DIR", help="Gets a result folder for each pair.")],
-    seed: Seed = 0,
-    max_vocab: MaxVocab = None,
-    device: Device = "auto",
-    preset: Preset = "quick",
-    changes: Changes = None,
-    overwrite: Overwrite = False,
-    encoding: Encoding = "utf-8",
+    seed: options.Seed = 0,
+    max_vocab: options.MaxVocab = None,
+    device: options.Device = "auto",
+    preset: options.Preset = "quick",
+    changes: options.Changes = None,
+    overwrite: options.Overwrite = False,
+    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Map three or more languages into one space, by UMH.
 

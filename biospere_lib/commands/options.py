@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 BAD_INPUT, NOT_ALIGNED = 2, 3
 

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option, echo
 
-from ..errors import InputError
+from ..core.errors import InputError
 from . import options, terminal
-from .options import Overwrite
+from .options import Device, Overwrite
 from .terminal import note
 
 # typer cannot declare a repeated option of two values, so the pairs are read from what is left.
@@ -27,8 +27,8 @@ def run(
     Example: biospere run transform -p data toy -p outliers 0.3
     """
     with options.needs("book"):
-        from ..runner.execution import run_notebook
-        from ..runner.sources import find_notebook
+        from ..companion.runner.execution import run_notebook
+        from ..companion.runner.sources import find_notebook
 
     source = find_notebook(notebook)
     numbered = (Path("_build/runs", f"{source.stem}-{n}.ipynb") for n in count(1))
@@ -47,7 +47,7 @@ def book(
     Example: biospere book --out site
     """
     with options.needs("book"):
-        from ..runner.book import build_book
+        from ..companion.runner.book import build_book
 
     with terminal.progress_bars() as progress:
         front = build_book(out, profile, _parameters(context.args), progress)
@@ -67,6 +67,7 @@ def sweep(
     workers: Annotated[
         int | None, Option(min=1, help="Local workers. [default: GPUs or cores]")
     ] = None,
+    device: Device = "auto",
 ) -> None:
     """Fit and score every cell of a grid, on Dask. Run it again to resume.
 
@@ -75,13 +76,13 @@ def sweep(
     Example: biospere sweep table3
     """
     with options.needs("sweep"):
-        from ..sweep import cluster, summary
-        from ..sweep.grid import find_grid, read_grid
+        from ..companion.sweep import cluster, summary
+        from ..companion.sweep.grid import find_grid, read_grid
 
     path = find_grid(grid)
     out = out or Path("_build/sweeps", path.stem)
     with terminal.progress_bars() as progress:
-        rows = cluster.sweep(read_grid(path), out, scheduler, workers, progress)
+        rows = cluster.sweep(read_grid(path), out, scheduler, workers, progress, device)
     echo(summary.markdown_table(rows))
     errors = [row for row in rows if "error" in row]
     for row in errors[:5]:

@@ -1,7 +1,5 @@
 """What the command prints: results to standard output, and progress to standard error."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys
@@ -12,8 +10,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..alignment import Translation
+    from ..core.progress import Progress
     from ..evaluation import Evaluation, Scores
-    from ..stage import Progress
 
 
 def printable(text: str) -> str:

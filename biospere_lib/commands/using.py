@@ -12,16 +12,9 @@ from typer import Argument, Option, echo
 
 import biospere_lib as bs
 
-from ..errors import InputError
+from ..core.errors import InputError
 from . import terminal
-from .options import (
-    BAD_INPUT,
-    Device,
-    Encoding,
-    Json,
-    Result,
-    Reverse,
-)
+from .options import BAD_INPUT, Device, Encoding, Json, Result, Reverse
 from .terminal import note
 
 

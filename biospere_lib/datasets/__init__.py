@@ -7,8 +7,9 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from ..embeddings import Dictionary, Embeddings
-from ..errors import InputError
+from ..core.embeddings import Dictionary, Embeddings
+from ..core.errors import InputError
+from ..formats.limits import check_max_vocab
 from . import corpora, sources
 from .downloads import offline
 from .toy import toy_pair
@@ -46,6 +47,7 @@ class Dataset:
 
 def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Dataset:
     """Load a data set from BIOSPERE_DATA or the cache, and download it if it is in neither."""
+    check_max_vocab(max_vocab)
     gold: Callable[[str, bool], Dictionary]
     if name == "toy":
         source, target, answers = toy_pair()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from random import Random
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..formats.cache import cached
 from ..formats.texts import read_lines
 from .downloads import fetch

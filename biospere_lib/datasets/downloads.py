@@ -1,18 +1,20 @@
 """Find a file in BIOSPERE_DATA or the cache, and otherwise download it."""
 
-import hashlib
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..formats.cache import cache_folder, cached
 
 PATIENCE = 30
 """Seconds that a server may stay silent."""
-ATTEMPTS = 3
+RETRIES, LONGEST_WAIT, CHUNK = 2, 300, 2**20
 _OFFLINE = ContextVar("offline", default=False)
 
 
@@ -52,39 +54,31 @@ def fetch(name: str, url: str, sha256: str | None = None, lines: int | None = No
 
 
 def download(url: str, path: Path, sha256: str | None = None, lines: int | None = None) -> None:
-    """Write `url` to `path`, or just its first `lines` lines. Passing faults are tried again."""
+    """Write `url` to `path`, or just its first `lines` lines. pooch checks it, and retries."""
+    import pooch
     import requests
 
-    for _ in range(ATTEMPTS):
-        try:
-            with requests.get(url, stream=True, timeout=PATIENCE) as response:
-                if not response.ok:
-                    fault = f"the server answered {response.status_code}"
-                    if response.status_code < 500:
-                        break
-                    continue
-                if response.headers.get("Content-Type", "").startswith("text/html"):
-                    fault = "a web page came back in place of the data"
-                    break
-                checksum = _write(response.iter_content(2**20), path, lines)
-            if sha256 in (None, checksum):
-                return
-            fault = "the checksum is wrong"
-        except requests.RequestException as error:
-            fault = f"the connection failed, stalled or was cut off ({type(error).__name__})"
-    raise InputError(f"The download failed: {fault}.")
+    def first_lines(url: str, out: str, _: object) -> None:
+        with requests.get(url, stream=True, **options) as response, open(out, "wb") as file:
+            rows = filter(None, response.iter_lines(CHUNK, delimiter=b"\n"))
+            file.writelines(row + b"\n" for row in islice(rows, lines))
+
+    options: dict[str, Any] = {"timeout": PATIENCE, "hooks": {"response": _check_answer}}
+    downloader: Any = first_lines if lines else pooch.HTTPDownloader(chunk_size=CHUNK, **options)
+    store = pooch.Pooch(path.parent, "", {path.name: sha256}, {path.name: url}, RETRIES)
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        store.fetch(path.name, downloader=downloader)
+    except (ValueError, requests.RequestException) as error:
+        raise InputError(f"The download failed: {str(error).rstrip('.')}.") from error
 
 
-def _write(chunks: Iterator[bytes], path: Path, lines: int | None) -> str:
-    checksum = hashlib.sha256()
-    with path.open("wb") as file:
-        for chunk in chunks:
-            if lines is not None:
-                if chunk.count(b"\n") >= lines:
-                    chunk = chunk.removesuffix(chunk.split(b"\n", lines)[-1])
-                lines -= chunk.count(b"\n")
-            checksum.update(chunk)
-            file.write(chunk)
-            if lines == 0:
-                break
-    return checksum.hexdigest()
+def _check_answer(response: Any, **_: object) -> None:
+    """Wait as long as a busy server asks before pooch's next try, and refuse a login page."""
+    if not response.ok and (wait := response.headers.get("Retry-After")):
+        from urllib3 import Retry
+
+        time.sleep(Retry(retry_after_max=LONGEST_WAIT).parse_retry_after(wait))
+    response.raise_for_status()
+    if not response.is_redirect and "text/html" in response.headers.get("Content-Type", ""):
+        raise ValueError("a web page came back in place of the data")

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..embeddings import Dictionary, Embeddings
-from ..errors import InputError
+from ..core.embeddings import Dictionary, Embeddings
+from ..core.errors import InputError
+from ..core.maps import normalise, projection
 from ..formats.dictionaries import load_dictionary
 from ..formats.hub import by_frequency, plain_words
 from ..formats.vectors import load_embeddings
-from ..maps import normalise, projection
 from .downloads import download, fetch, local, locate
 
 BERT_MODELS = {

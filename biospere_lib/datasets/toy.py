@@ -2,9 +2,9 @@
 
 import torch
 
-from ..embeddings import Dictionary, Embeddings
-from ..linalg import polar
-from ..stage import Draws
+from ..core.draws import Draws
+from ..core.embeddings import Dictionary, Embeddings
+from ..core.linalg import polar
 
 
 def toy_pair(

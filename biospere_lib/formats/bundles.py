@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 from torch import Tensor
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 
 def write_bundle(path: Path, tensors: Mapping[str, Tensor], facts: Any, version: int) -> None:
@@ -33,14 +33,15 @@ def opened_bundle(
 ) -> Iterator[tuple[dict[str, Tensor], Any]]:
     """Yield the tensors and facts. A part that the block finds missing is reported as damage."""
     try:
-        with safe_open(path, "pt", device=str(device)) as file:
+        # Windows cannot replace a file while tensors are mapped from it, so they are read.
+        with safe_open(path, "pt", device=str(device), backend="pread") as file:
             version = int((file.metadata() or {})["format_version"])
             if version > newest:
                 raise InputError(
                     f"{path} has format version {version}, and this release reads up to "
                     f"{newest}; upgrade biospere."
                 )
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            tensors = file.get_tensors()
         yield tensors, json.loads(tensors["facts"].cpu().numpy().tobytes())
     except InputError:
         raise

@@ -7,8 +7,8 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from ..embeddings import Dictionary
-from ..errors import InputError, InputWarning
+from ..core.embeddings import Dictionary
+from ..core.errors import InputError, InputWarning
 from .texts import read_lines
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?|(?i:n/a|nan|-?inf|#\S+)")
@@ -39,7 +39,7 @@ LANGUAGES = (
     "ko korean",
 )
 LANGUAGE_OF = {name: names for names in LANGUAGES for name in names.split()}
-Row = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 
 
 def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Dictionary:

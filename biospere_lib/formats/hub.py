@@ -10,12 +10,14 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save
 
-from ..embeddings import Embeddings, fold
-from ..errors import InputError
+from ..core.embeddings import Embeddings, fold
+from ..core.errors import InputError
 from .cache import cached
 from .limits import check_shape
 
-TABLE = re.compile(r"(^|\.)(word_embeddings|wte|shared|embed_tokens|embed_in)\.weight$")
+TABLE = re.compile(
+    r"(^|\.)((word|tok|token)_embeddings?|wte|shared|embed_(tokens|in)|tokens_embed)\.weight$"
+)
 TYPES = {"F32": torch.float32, "F16": torch.float16, "BF16": torch.bfloat16}
 LOWEST_ZIPF = 2.8
 BYTES = dict(enumerate([*range(33), *range(127, 161), 173], 256))
@@ -61,17 +63,19 @@ def plain_words(spellings: Iterable[tuple[str, int]]) -> dict[str, int]:
 
 
 def whole_words(tokenizer_json: str | bytes) -> Iterator[tuple[str, int]]:
-    """The text and row of each token that begins a word."""
-    vocabulary = json.loads(tokenizer_json)["model"]["vocab"]
+    """The text and row of each token that can stand as a word."""
+    tokenizer = json.loads(tokenizer_json)
+    vocabulary = tokenizer["model"]["vocab"]
     if isinstance(vocabulary, list):  # SentencePiece's unigram model lists tokens with scores
         vocabulary = {token: row for row, (token, _) in enumerate(vocabulary)}
-    # WordPiece marks the pieces inside a word; byte-level BPE and SentencePiece mark its start.
-    marker = max(("##", "Ġ", "▁"), key=lambda m: sum(token.startswith(m) for token in vocabulary))
+    # WordPiece marks the pieces inside a word. The others mark its start or its end.
+    marker = max(("##", "Ġ", "▁", "</w>"), key=lambda m: sum(m in token for token in vocabulary))
+    as_bytes = marker == "Ġ" or "ByteLevel" in json.dumps(tokenizer.get("pre_tokenizer"))
     for token, row in sorted(vocabulary.items(), key=lambda item: item[1]):
-        if token.startswith(marker) != (marker == "##"):
-            word = token.removeprefix(marker)
-            if marker == "Ġ":
-                word = word.translate(BYTES).encode("latin-1", "replace").decode(errors="replace")
+        word = token.replace(marker, "")
+        if as_bytes:
+            word = word.translate(BYTES).encode("latin-1", "replace").decode(errors="replace")
+        if (marker in token) != (marker == "##"):
             yield word, row
 
 

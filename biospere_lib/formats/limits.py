@@ -1,6 +1,6 @@
 """How large an input may be. Anything larger is refused before it is allocated."""
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 MOST_WORDS = 10_000_000
 MOST_DIMENSIONS = 16_384
@@ -20,3 +20,8 @@ def check_shape(name: object, words: int, dimensions: int) -> None:
             f"{name} has {words:,} words or more, and the limit at {dimensions:,} dimensions is "
             f"{limit:,}; read the most frequent ones with --max-vocab."
         )
+
+
+def check_max_vocab(max_vocab: int | None) -> None:
+    if max_vocab is not None and max_vocab < 1:
+        raise InputError(f"--max-vocab must be at least 1, not {max_vocab}.")

@@ -2,18 +2,17 @@
 
 import json
 import os
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..alignment import Alignment
-from ..devices import resolve_device
-from ..embeddings import Embeddings
-from ..errors import InputError
-from ..maps import Affine, Chain, Space
+from ..core.embeddings import Embeddings
+from ..core.errors import InputError
+from ..core.maps import Affine, Chain, Space
 from . import word2vec
 from .bundles import opened_bundle, write_bundle
 from .staging import check_writable, finish_interrupted, staged
@@ -22,6 +21,22 @@ FORMAT_VERSION = 1
 ALIGNMENT, REPORT, FAILED_REPORT = "alignment.safetensors", "report.json", "failed-report.json"
 RESULT_FILES = (ALIGNMENT, "source.vec", "target.vec", "dictionary.tsv", REPORT)
 SIDES = ("source", "target")
+
+
+@dataclass(eq=False, repr=False)
+class Contents:
+    """All that an alignment stores."""
+
+    space: Space
+    source: Embeddings
+    """Every source word, in the shared space."""
+    target: Embeddings
+    floors: tuple[Tensor, Tensor]
+    """Lower bounds of the hubness of each side's non-zero rows."""
+    seeds: Sequence[tuple[str, str]] = ()
+    identical: bool = False
+    spelling: bool = False
+    report: dict[str, Any] = field(default_factory=dict)
 
 
 def check_destination(folder: Path, overwrite: bool, inputs: tuple[Path, ...] = ()) -> None:
@@ -41,12 +56,11 @@ def check_destination(folder: Path, overwrite: bool, inputs: tuple[Path, ...] = 
         raise InputError(f"{present[0]} exists already; use another --out, or --overwrite.")
 
 
-def save_alignment(
-    alignment: Alignment, folder: str | os.PathLike, overwrite: bool = False
+def save_result(
+    alignment: Contents, dictionary: Iterable[Sequence[Any]], folder: Path, overwrite: bool
 ) -> None:
-    folder = Path(folder)
     if alignment.report.get("aligned") is False:
-        raise InputError("This attempt was judged to have failed, so it is not saved as a result.")
+        raise InputError("This attempt failed its verdict, so it is not saved as a result.")
     check_destination(folder, overwrite)
     with staged(folder) as draft:
         write_alignment(alignment, draft / ALIGNMENT)
@@ -56,7 +70,7 @@ def save_alignment(
                 getattr(alignment, name), draft / f"{name}.vec", None if unmapped else 6
             )
         with (draft / "dictionary.tsv").open("w", encoding="utf-8", newline="\n") as file:
-            for source, target, score, confidence in alignment.dictionary():
+            for source, target, score, confidence in dictionary:
                 words = "\t".join(word2vec.one_field((source, target), "\t\n\r"))
                 file.write(f"{words}\t{score:.4f}\t{confidence:.4f}\n")
         _write_report(alignment.report, draft / REPORT)
@@ -75,7 +89,7 @@ def save_failure(report: dict[str, Any], folder: Path) -> Path:
 def _is_failure_report(path: Path) -> bool:
     try:
         return path.name == REPORT and json.loads(path.read_bytes())["aligned"] is False
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return False
 
 
@@ -83,7 +97,7 @@ def _write_report(report: dict[str, Any], path: Path) -> None:
     path.write_text(json.dumps({"format_version": FORMAT_VERSION} | report, indent=1) + "\n")
 
 
-def write_alignment(alignment: Alignment, path: Path) -> None:
+def write_alignment(alignment: Contents, path: Path) -> None:
     """Write the one file that holds all of an alignment."""
     tensors: dict[str, Tensor] = {}
     facts: dict[str, Any] = {
@@ -99,41 +113,28 @@ def write_alignment(alignment: Alignment, path: Path) -> None:
     write_bundle(path, tensors, facts, FORMAT_VERSION)
 
 
-def load_alignment(folder: str | os.PathLike, device: str | torch.device = "auto") -> Alignment:
-    """Open what `Alignment.save` or `biospere align` wrote."""
-    folder, place = Path(folder), resolve_device(device)
+def find_alignment(folder: Path) -> Path:
     finish_interrupted(folder)
-    path = folder / ALIGNMENT
-    if not path.is_file():
+    if not (folder / ALIGNMENT).is_file():
         cause = (
-            "its run failed" if _is_failure_report(folder / REPORT) else f"it has no {ALIGNMENT}"
+            "its run failed" if _is_failure_report(folder / REPORT) else f"no {ALIGNMENT} is there"
         )
         raise InputError(f"{folder} holds no alignment: {cause}.")
-    return read_alignment(path, place)
+    return folder / ALIGNMENT
 
 
-def read_alignment(path: Path, device: torch.device) -> Alignment:
-    with opened_bundle(path, "an alignment", FORMAT_VERSION, device) as (tensors, facts):
-        return _assembled(tensors, facts)
-
-
-def _assembled(tensors: dict[str, Tensor], facts: dict[str, Any]) -> Alignment:
+def read_alignment[C: Contents](kind: type[C], path: Path, device: torch.device) -> C:
     def chain(name: str) -> Chain:
         steps = (f"{name}.{number}" for number in range(facts[name]["steps"]))
-        return Chain(
-            tuple(Affine(tensors.get(f"{s}.matrix"), tensors.get(f"{s}.offset")) for s in steps)
-        )
+        parts = ((tensors.get(f"{step}.matrix"), tensors.get(f"{step}.offset")) for step in steps)
+        return Chain(tuple(Affine(*both) for both in parts))
 
-    source, target = (
-        Embeddings(facts[name]["words"], tensors[f"{name}.vectors"]) for name in SIDES
-    )
-    return Alignment(
-        Space(*map(chain, SIDES)),
-        source,
-        target,
-        (tensors["source.hubness"], tensors["target.hubness"]),
-        [tuple(pair) for pair in facts["seeds"]],
-        facts["identical"],
-        facts["spelling"],
-        facts["report"],
-    )
+    with opened_bundle(path, "an alignment", FORMAT_VERSION, device) as (tensors, facts):
+        return kind(
+            Space(*map(chain, SIDES)),
+            Embeddings(facts["source"]["words"], tensors["source.vectors"]),
+            Embeddings(facts["target"]["words"], tensors["target.vectors"]),
+            (tensors["source.hubness"], tensors["target.hubness"]),
+            seeds=[tuple(pair) for pair in facts["seeds"]],
+            **{name: facts[name] for name in ("identical", "spelling", "report")},
+        )

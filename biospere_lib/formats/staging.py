@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 DRAFT, READY, LOCK = ".biospere-draft", ".biospere-ready", ".biospere-lock"
 

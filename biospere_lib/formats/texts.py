@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .limits import LARGEST_TEXT
 
 

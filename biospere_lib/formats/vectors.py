@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import struct
 import warnings
 import zipfile
 import zlib
@@ -13,13 +12,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..embeddings import Embeddings
-from ..errors import InputError, InputWarning
-from . import word2vec
-from .containers import PICKLE_ADVICE, read_fasttext, read_npz
-from .limits import check_shape
-
-FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+from ..core.embeddings import Embeddings
+from ..core.errors import InputError, InputWarning
+from . import fasttext, word2vec
+from .limits import check_max_vocab, check_shape
+from .npz import PICKLE_ADVICE, read_npz
 
 
 def load_embeddings(
@@ -36,8 +33,7 @@ def load_embeddings(
     gzipped, or .npz), "hf:MODEL" with a `language`, gensim's KeyedVectors, or an array or tensor
     with its `words`. Raises `InputError`, and reports repairs as `InputWarning`.
     """
-    if max_vocab is not None and max_vocab < 1:
-        raise InputError(f"--max-vocab must be at least 1, not {max_vocab}.")
+    check_max_vocab(max_vocab)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else type(source).__name__
     if isinstance(source, str) and source.startswith("hf:"):
         from .hub import read_input_table
@@ -60,8 +56,9 @@ def _read_file(path: Path, max_vocab: int | None, encoding: str) -> tuple[list[s
             start = stream.peek(4)[:4]
             if start == b"PK\x03\x04":
                 return read_npz(path, max_vocab)
-            if start == FASTTEXT_MAGIC or (".bin" in path.suffixes and start[2:] == b"\0\0"):
-                return read_fasttext(path, stream, encoding)
+            if start == fasttext.MAGIC or (".bin" in path.suffixes and start[2:] == b"\0\0"):
+                words, vectors = fasttext.read(stream, path, max_vocab, start == fasttext.MAGIC)
+                return _decoded(words, encoding, path), vectors
             _refuse_other_formats(path, start, encoding)
             if encoding.startswith(("utf-16", "utf-32")):
                 stream, encoding = _as_utf8(stream, encoding), "utf-8"

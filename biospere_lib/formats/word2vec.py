@@ -11,13 +11,13 @@ from typing import IO
 
 import numpy as np
 
-from ..embeddings import Embeddings
-from ..errors import InputError, InputWarning
+from ..core.embeddings import Embeddings
+from ..core.errors import InputError, InputWarning
 from .limits import LONGEST_LINE, check_shape
 
 CHUNK = 2**24
 HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n|\r|\n|$)")
-Rows = tuple[list[bytes], np.ndarray]
+type Rows = tuple[list[bytes], np.ndarray]
 
 
 def read(stream: IO[bytes], name: object, max_vocab: int | None) -> Rows:

@@ -8,15 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from ..devices import mixed_precision
+from ..core.devices import mixed_precision
 from .decoding import decode
 from .lexicon import PAD, START, UNKNOWN, Lexicon
 from .loss import smoothed_cross_entropy
 from .network import Memory, Network, padded
-from .noise import commonness, dropped, shuffled, swapped, thinned
+from .noise import commonness, dropped, shuffled, swapped
 from .settings import NetworkSettings, TrainSettings
 
-Sentences = list[list[int]]
+type Sentences = list[list[int]]
 WARM_UP = 50
 POOL = 8
 """Batches are drawn this many at a time and sorted by length, so that little is padding."""
@@ -38,10 +38,14 @@ class Learner:
         device: torch.device,
     ) -> None:
         self.lexicon, self.texts, self.settings = lexicon, texts, settings
+        # Common words are those that a decoder should supply itself, so they may be dropped.
         self.commonness = [commonness(w for s in t for w in s if w != UNKNOWN) for t in texts]
         self.network = Network(lexicon, shape).to(device)
         self.previous = deepcopy(self.network)
         """The network as the last iteration left it."""
+        for module in self.previous.modules():
+            if isinstance(module, nn.RNNBase):
+                module.flatten_parameters()  # a copy loses the layout that cuDNN needs
         self.discriminator = _discriminator(shape.hidden, settings.discriminator or 1).to(device)
         rest = [one for name, one in self.network.named_parameters() if "tables" not in name]
         groups = [{"params": rest}, {"params": list(self.network.tables)}]
@@ -88,7 +92,7 @@ class Learner:
             inputs[1 - language] = [
                 self._noisy(words, random)
                 if literal or random.random() < settings.noisy_share
-                else thinned(words, settings.common_drop, self.commonness[1 - language], random)
+                else dropped(words, settings.common_drop, random, self.commonness[1 - language])
                 for words in translations
             ]
         parts = [slice(n * size, (n + 1) * size) for n in random.sample(range(POOL), POOL)]
@@ -132,11 +136,11 @@ class Learner:
         labels = labels.repeat_interleave(memory.padding.numel() // len(languages))
         real = ~memory.padding.flatten()
         states, labels = memory.states.flatten(0, 1)[real], labels[real, None]
-        judging = binary_cross_entropy_with_logits(self.discriminator(states.detach()), labels)
+        own_loss = binary_cross_entropy_with_logits(self.discriminator(states.detach()), labels)
         fixed = {name: one.detach() for name, one in self.discriminator.named_parameters()}
-        opinions = torch.func.functional_call(self.discriminator, fixed, states)
-        return judging + self.settings.adversarial * binary_cross_entropy_with_logits(
-            opinions, 1 - labels
+        logits = torch.func.functional_call(self.discriminator, fixed, states)
+        return own_loss + self.settings.adversarial * binary_cross_entropy_with_logits(
+            logits, 1 - labels
         )
 
 

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor
 
 from ..alignment import Alignment
-from ..embeddings import Embeddings
-from ..errors import InputError
-from ..linalg import cross, identity, principal_axes, unit
-from ..maps import normalise
-from ..neighbours import top_k
-from ..stage import Draws
+from ..core.draws import Draws
+from ..core.embeddings import Embeddings
+from ..core.errors import InputError
+from ..core.linalg import cross, principal_axes, ridge, unit
+from ..core.maps import normalise
+from ..core.neighbours import top_k
 
 PAD, END, UNKNOWN, START = range(4)
 SYMBOLS = ("<pad>", "</s>", "<unk>", "<s>")
@@ -29,7 +29,7 @@ CANDIDATES = 50
 TEMPERATURE = 0.02
 BALANCE = 0.85
 FEWEST_KNOWN = 10
-Text = Sequence[Sequence[str]]
+type Text = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,15 @@ def build_lexicon(
     aligned: bool = True,
 ) -> Lexicon:
     """The tokens that occur twice or more. Without `aligned` the vectors are random."""
-    draws, texts = Draws(0, alignment.source.vectors.device), (source, target)
+    # A resumed run builds this again, and CUDA's weighted and sparse sums do not repeat exactly.
+    known = [Embeddings(side.words, side.vectors.cpu()) for side in alignment.sides()]
+    draws, texts = Draws(0, torch.device("cpu")), (source, target)
     counts = [_counts(text, words) for text in texts]
     _check_languages(alignment, counts)
     # Marks and numbers are written alike in both texts, and so share a vector.
     shared = sorted(t for t in counts[0].keys() & counts[1].keys() if not any(map(str.isalpha, t)))
     marks = Embeddings(shared, unit(draws.normal(len(shared), alignment.source.dimensions)))
-    x, y = (_described(*own, marks) for own in zip(texts, counts, alignment.sides()))
+    x, y = (_described(*own, marks) for own in zip(texts, counts, known))
     axes = principal_axes(torch.cat([x, y]))[1][:, :width]
     x, y = (unit(v @ axes if aligned else draws.normal(len(v), axes.shape[1])) for v in (x, y))
     of_x, of_y = (_shares(own, x) for own in counts)
@@ -135,12 +137,8 @@ def _described(text: Text, counts: dict[str, int], known: Embeddings, marks: Emb
     for _ in range(2):
         contexts = _contexts(sentences, vectors)
         # Learn from the known words how contexts predict a vector (Khodak et al., 2018).
-        weights = seen.log() * ~guessed[:, None]
-        scatter = cross(contexts * weights, contexts)
-        ridge = identity(contexts) * (scatter.diagonal().mean() + 1e-9)
-        predicted = contexts @ torch.linalg.solve(
-            scatter + ridge, cross(contexts * weights, vectors)
-        )
+        weighted = contexts * seen.log() * ~guessed[:, None]
+        predicted = contexts @ ridge(cross(weighted, contexts), cross(weighted, vectors), 1)
         vectors = torch.where(guessed[:, None], unit(parts + trust * unit(predicted)), vectors)
     return unit(torch.cat([vectors, CONTEXT_WEIGHT * trust * _contexts(sentences, vectors)], 1))
 
@@ -165,11 +163,7 @@ def _contexts(sentences: list[list[int]], vectors: Tensor) -> Tensor:
         pmi = (together * together.sum() / (of_word[word] * of_context[context])).log()
         weights = pmi.clamp_min(0) * together.sqrt()
         table = torch.sparse_coo_tensor(
-            torch.stack([word, context]),
-            weights,
-            (size, size),
-            device=vectors.device,
-            check_invariants=False,
+            torch.stack([word, context]), weights, (size, size), device="cpu", check_invariants=True
         )
         summaries.append(normalise(table @ vectors))
     return unit(torch.cat(summaries, 1))

@@ -21,7 +21,7 @@ class Memory(NamedTuple):
     """The words' own vectors."""
     padding: Tensor
 
-    def select(self, rows: Tensor) -> "Memory":
+    def select(self, rows: Tensor) -> Memory:
         return Memory(*(part[rows] for part in self))
 
 

@@ -24,9 +24,12 @@ def shuffled(words: Sequence[int], random: Random) -> list[int]:
     return [word for _, word in sorted(zip(keys, words))]
 
 
-def dropped(words: Sequence[int], share: float, random: Random) -> list[int]:
-    """Drop each word with that probability, but never all of them."""
-    return [word for word in words if random.random() >= share] or list(words[:1])
+def dropped(
+    words: Sequence[int], share: float, random: Random, weights: Mapping[int, float] | None = None
+) -> list[int]:
+    """Drop each word with probability `share`, times its weight if given, but never all of them."""
+    chances = (share if weights is None else share * weights.get(word, 0) for word in words)
+    return [w for w, chance in zip(words, chances) if random.random() >= chance] or list(words[:1])
 
 
 def commonness(words: Iterable[int]) -> dict[int, float]:
@@ -34,10 +37,3 @@ def commonness(words: Iterable[int]) -> dict[int, float]:
     counts = Counter(words)
     half = HALF_COMMON * counts.total()
     return {word: count / (count + half) for word, count in counts.items()}
-
-
-def thinned(
-    words: Sequence[int], share: float, weights: Mapping[int, float], random: Random
-) -> list[int]:
-    """Drop common words, which a decoder should supply itself, and spare those with the meaning."""
-    return [w for w in words if random.random() >= share * weights.get(w, 0)] or list(words)

@@ -2,74 +2,56 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
-
-from ..stage import Settings
+from ..core.settings import Settings, setting
 
 
 class NetworkSettings(Settings):
-    cell: Literal["gru", "lstm"] = Field(default="lstm", description="The recurrent cell")
-    layers: int = Field(default=1, ge=1, le=8, description="Of the encoder and of each decoder")
-    hidden: int = Field(
-        default=256, ge=2, le=4096, multiple_of=2, description="Width of the states"
-    )
-    width: int = Field(default=192, ge=2, le=4096, description="Most dimensions of a word vector")
-    dropout: float = Field(default=0.15, ge=0, lt=1, description="On word vectors and outputs")
-    frozen: bool = Field(default=False, description="Keep the encoder's word vectors fixed")
-    decoders: Literal[1, 2] = Field(default=1, description="One for both languages, or one each")
-    feeding: bool = Field(default=False, description="Feed each attentional state to the next step")
-    shortcut: bool = Field(default=True, description="Let attended word vectors reach the output")
-    aligned: bool = Field(default=True, description="Start from the alignment, and not at random")
+    cell: Literal["gru", "lstm"] = setting("lstm", "The recurrent cell")
+    layers: int = setting(1, "Of the encoder and of each decoder", ge=1, le=8)
+    hidden: int = setting(256, "Width of the states", ge=2, le=4096, multiple_of=2)
+    width: int = setting(192, "Most dimensions of a word vector", ge=2, le=4096)
+    dropout: float = setting(0.15, "On word vectors and outputs", ge=0, lt=1)
+    frozen: bool = setting(False, "Keep the encoder's word vectors fixed")
+    decoders: Literal[1, 2] = setting(1, "One for both languages, or one each")
+    feeding: bool = setting(False, "Feed each attentional state to the next step")
+    shortcut: bool = setting(True, "Let attended word vectors reach the output")
+    aligned: bool = setting(True, "Start from the alignment, and not at random")
 
 
 class TrainSettings(Settings):
-    steps: int = Field(default=8000, ge=1, description="Steps, each of a batch in each language")
-    iterations: int = Field(
-        default=12, ge=1, description="Parts of the run, each scored at its end"
+    steps: int = setting(8000, "Steps, each of a batch in each language", ge=1)
+    iterations: int = setting(12, "Parts of the run, each scored at its end", ge=1)
+    batch: int = setting(32, "Sentences for each loss", ge=1)
+    rate: float = setting(3e-3, "Adam's highest learning rate", gt=0)
+    vector_rate: float = setting(0.25, "Factor on it for the word vectors", ge=0)
+    anneal: bool = setting(True, "Lower the rate to zero over the run")
+    momentum: float = setting(0.9, "Adam's β₁", ge=0, lt=1)
+    smoothing: float = setting(0.1, "Label smoothing", ge=0, lt=1)
+    noise: Literal["swaps", "shuffle"] = setting("shuffle", "Which paper's noise")
+    drop: float = setting(0.15, "Share of the words that noise drops", ge=0, lt=1)
+    noisy_share: float = setting(0, "Share of the back-translations that get noise", ge=0, le=1)
+    common_drop: float = setting(
+        0, "Chance that the others lose one of the commonest words", ge=0, lt=1
     )
-    batch: int = Field(default=32, ge=1, description="Sentences for each loss")
-    rate: float = Field(default=3e-3, gt=0, description="Adam's highest learning rate")
-    vector_rate: float = Field(default=0.25, ge=0, description="Factor on it for the word vectors")
-    anneal: bool = Field(default=True, description="Lower the rate to zero over the run")
-    momentum: float = Field(default=0.9, ge=0, lt=1, description="Adam's β₁")
-    smoothing: float = Field(default=0.1, ge=0, lt=1, description="Label smoothing")
-    noise: Literal["swaps", "shuffle"] = Field(default="shuffle", description="Which paper's noise")
-    drop: float = Field(default=0.15, ge=0, lt=1, description="Share of the words that noise drops")
-    noisy_share: float = Field(
-        default=0, ge=0, le=1, description="Share of the back-translations that get noise"
+    literal_share: float = setting(
+        0, "Share of the back-translations that stay word by word", ge=0, le=1
     )
-    common_drop: float = Field(
-        default=0, ge=0, lt=1, description="Chance that the others lose one of the commonest words"
+    length_gap: float = setting(0.15, "So do those whose length is off by a larger share", ge=0)
+    denoising: bool = setting(True, "Rebuild sentences from noisy copies")
+    denoised_share: float = setting(
+        1, "First share of the run that does, if it back-translates", gt=0, le=1
     )
-    literal_share: float = Field(
-        default=0, ge=0, le=1, description="Share of the back-translations that stay word by word"
+    back_translation: Literal["live", "previous", "none"] = setting(
+        "previous", "Also from this model's translations, or the last iteration's"
     )
-    length_gap: float = Field(
-        default=0.15, ge=0, description="So do those whose length is off by a larger share"
+    word_by_word: int = setting(1, "Iterations that use noisy word-by-word instead", ge=0)
+    discriminator: int = setting(0, "Width of the discriminator; 0 for none", ge=0)
+    adversarial: float = setting(1, "Weight of fooling it", ge=0)
+    select: float = setting(
+        0, "Last share of the run in which the best round trip is kept", ge=0, le=1
     )
-    denoising: bool = Field(default=True, description="Rebuild sentences from noisy copies")
-    denoised_share: float = Field(
-        default=1, gt=0, le=1, description="First share of the run that does, if it back-translates"
-    )
-    back_translation: Literal["live", "previous", "none"] = Field(
-        default="previous",
-        description="Also from this model's translations, or the last iteration's",
-    )
-    word_by_word: int = Field(
-        default=1, ge=0, description="Iterations that use noisy word-by-word instead"
-    )
-    discriminator: int = Field(
-        default=0, ge=0, description="Width of the discriminator; 0 for none"
-    )
-    adversarial: float = Field(default=1, ge=0, description="Weight of fooling it")
-    select: float = Field(
-        default=0,
-        ge=0,
-        le=1,
-        description="Last share of the run in which the best round trip is kept",
-    )
-    longest: int = Field(default=50, ge=2, description="Most tokens in a training sentence")
-    words: int = Field(default=20_000, ge=10, description="Most words in each vocabulary")
+    longest: int = setting(50, "Most tokens in a training sentence", ge=2)
+    words: int = setting(20_000, "Most words in each vocabulary", ge=10)
 
 
 STAGES: dict[str, type[Settings]] = {"network": NetworkSettings, "train": TrainSettings}

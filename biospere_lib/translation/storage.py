@@ -8,14 +8,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..devices import resolve_device
-from ..errors import InputError
+from ..core.devices import resolve_device
+from ..core.errors import InputError
 from ..formats.bundles import opened_bundle, write_bundle
 from ..formats.staging import finish_interrupted, staged
 from .learner import Learner
 from .lexicon import Lexicon, Vocabulary
 from .network import Network
-from .settings import NetworkSettings
+from .settings import SYSTEMS, NetworkSettings
 from .translator import Translator
 
 FORMAT_VERSION = 1
@@ -55,7 +55,16 @@ def saved_report(folder: Path) -> dict[str, Any] | None:
     if not (folder / CHECKPOINT).exists():
         return None
     with opened_bundle(folder / CHECKPOINT, "a checkpoint", FORMAT_VERSION) as (_, report):
-        return report
+        return report if "preset" in report else _with_preset(report)
+
+
+def _with_preset(report: dict[str, Any]) -> dict[str, Any]:
+    """Migrate a report of 0.2.0 or before. It is `paper` if that preset gives its settings."""
+    stored = {f"{s}.{key}": v for s, own in report["settings"].items() for key, v in own.items()}
+    changed = report.get("changed", [])
+    published = SYSTEMS[report["system"]]["paper"].items()
+    is_paper = all(name in changed or stored.get(name) == value for name, value in published)
+    return report | {"preset": "paper" if is_paper else "quick", "changed": changed}
 
 
 def restore(folder: Path, learner: Learner) -> None:

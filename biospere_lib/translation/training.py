@@ -12,11 +12,12 @@ from typing import Any
 import torch
 
 from ..alignment import Alignment
-from ..devices import resolve_device
-from ..errors import InputError
+from ..core.devices import resolve_device
+from ..core.errors import InputError
+from ..core.progress import Progress, silent
+from ..core.settings import configure
 from ..formats.staging import check_writable
 from ..sentences import tokenise
-from ..stage import Progress, configure, silent
 from . import storage
 from .learner import POOL, Learner
 from .lexicon import Lexicon, build_lexicon
@@ -26,7 +27,7 @@ from .translator import Translator, bleu
 FEWEST_SENTENCES = 100
 HELD_OUT = 300
 SECONDS_BETWEEN_SAVES = 60
-Watcher = Callable[[Translator], dict[str, Any]]
+type Watcher = Callable[[Translator], dict[str, Any]]
 
 
 def train(
@@ -57,7 +58,7 @@ def train(
         for name, lines in (("source", source), ("target", target))
     ]
     inputs = json.dumps([texts, alignment.source.checksum(), alignment.target.checksum()])
-    asked: dict[str, Any] = {"system": system, "seed": seed, "minutes": minutes}
+    asked: dict[str, Any] = {"system": system, "preset": preset, "seed": seed, "minutes": minutes}
     asked["settings"] = {name: one.model_dump() for name, one in stages.items()}
     asked["changed"] = sorted(settings or {})
     asked["inputs"] = hashlib.sha256(inputs.encode()).hexdigest()
@@ -118,15 +119,12 @@ def _earlier_run(folder: Path, asked: dict[str, Any], overwrite: bool) -> dict[s
 
 def _differences(report: dict[str, Any], asked: dict[str, Any]) -> list[str]:
     """A run keeps the defaults that it began with, so only the user's choices must agree."""
-    chosen = [name.split(".") for name in {*asked["changed"], *report.get("changed", [])}]
-    # The size of the network tells the presets apart.
-    chosen += [["network", key] for key in ("layers", "hidden", "width")]
-    names = [
-        name for name in ("system", "seed", "minutes", "inputs") if report[name] != asked[name]
-    ]
+    names = ("system", "preset", "seed", "minutes", "inputs")
+    differing = [name for name in names if report[name] != asked[name]]
+    chosen = [name.split(".") for name in {*asked["changed"], *report["changed"]}]
     if any(report["settings"][s].get(key) != asked["settings"][s][key] for s, key in chosen):
-        names.append("settings")
-    return names
+        differing.append("settings")
+    return differing
 
 
 class _Run:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..sentences import tokenise
 from .decoding import decode_all
 from .lexicon import UNKNOWN, Lexicon

@@ -18,9 +18,9 @@ from importlib import import_module
 
 from IPython.display import HTML, display
 
-from biospere_lib.figures import say, table
+from biospere_lib.companion.figures import say, table
+from biospere_lib.core.settings import configure
 from biospere_lib.methods import BASELINES, find_method
-from biospere_lib.stage import configure
 from biospere_lib.translation.settings import STAGES, SYSTEMS
 
 SEEDS = {"optional": "may take seeds", "required": "needs seeds", "refused": "takes no seeds"}
@@ -67,13 +67,13 @@ settings_table(paper.stages, paper.presets, fast.stages)
 #
 # Each is written from a description of its released code. All of them receive normalised vectors,
 # cut to the 50,000 most frequent words, and end in one shared space with our verdict. Those that
-# play a game take all the `align` settings above.
+# train a GAN take all the `align` settings above.
 
 # %%
 for name in BASELINES:
     method = find_method(name)
     display(HTML(f"<h3>{name} <small>({SEEDS[method.seeds]})</small></h3>"))
-    text = import_module(f"biospere_lib.baselines.{name.replace('-', '_')}").__doc__
+    text = import_module(f"biospere_lib.methods.baselines.{name.replace('-', '_')}").__doc__
     say(" ".join(text.replace("`", "").split()))
     settings_table(method.stages, method.presets, ["align"])
 

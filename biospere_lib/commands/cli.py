@@ -1,0 +1,66 @@
+"""The `biospere` command: its subcommands, and its exit statuses."""
+
+import sys
+import warnings
+from io import TextIOWrapper
+
+import typer
+
+from ..core.errors import InputError, NotAlignedError, NotebookError
+from . import aligning, data, mt, running, using
+from .options import BAD_INPUT, NOT_ALIGNED
+from .terminal import note
+
+app = typer.Typer(
+    help="Find which words translate each other, with no dictionary.\n\nExample: biospere demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(aligning.demo)
+app.command()(aligning.align)
+app.command()(aligning.align_many)
+app.command()(using.translate)
+app.command()(using.evaluate)
+app.command()(using.retrieve)
+app.command(context_settings=running.WITH_PARAMETERS)(running.run)
+app.command(context_settings=running.WITH_PARAMETERS)(running.book)
+app.command()(running.sweep)
+
+data_app = typer.Typer(
+    help="List the data sets, or download them ahead of a class.\n\nExample: biospere data list",
+    no_args_is_help=True,
+)
+data_app.command("list")(data.list_data)
+data_app.command()(data.fetch)
+app.add_typer(data_app, name="data")
+
+mt_app = typer.Typer(
+    help="Translate sentences, with no parallel text.\n\nExample: biospere mt train --help",
+    no_args_is_help=True,
+)
+mt_app.command()(mt.train)
+mt_app.command()(mt.translate)
+mt_app.command()(mt.evaluate)
+app.add_typer(mt_app, name="mt")
+
+
+def main() -> None:
+    """Run the command, and turn each expected failure into one sentence and an exit status."""
+    # Windows would write words to a file or pipe in its legacy code page.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.showwarning = lambda message, *_, **__: note(f"Note: {message}")
+    try:
+        app()
+    except (InputError, NotAlignedError) as error:
+        note(error)
+        sys.exit(NOT_ALIGNED if isinstance(error, NotAlignedError) else BAD_INPUT)
+    except NotebookError as error:
+        note(error)
+        sys.exit(1)
+    except (OSError, MemoryError) as error:
+        note(f"Stopped, with earlier results left whole: {str(error) or 'out of memory'}.")
+        sys.exit(BAD_INPUT)

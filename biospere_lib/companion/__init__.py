@@ -1,0 +1,1 @@
+"""What only the book needs: its examples, figures, notebook runner and sweeps."""

@@ -1,0 +1,53 @@
+"""Results that are not computed twice: cached by their inputs, or recorded with the book."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...formats.cache import cached
+from ..runner.sources import book_root
+
+
+@cache
+def _code_digest() -> str:
+    files = sorted(Path(__file__).parents[2].rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def cached_work(key: object, suffix: str, write: Callable[[Path], object]) -> Path:
+    """The file that `write` makes for `key`. Any change to the library makes it afresh."""
+    digest = hashlib.sha256(json.dumps([key, _code_digest()], sort_keys=True).encode())
+    return cached(f"work/{digest.hexdigest()[:32]}{suffix}", write)
+
+
+def cached_json(key: object, compute: Callable[[], Any]) -> Any:
+    path = cached_work(key, ".json", lambda out: out.write_text(json.dumps(compute())))
+    return json.loads(path.read_text())
+
+
+def recorded(name: str) -> dict[str, Any]:
+    """A file of book/results: its `rows`, its `machine`, and the `command` that repeats it."""
+    return json.loads((book_root() / "book/results" / f"{name}.json").read_text("utf-8"))
+
+
+def method_runs() -> dict[tuple[str, str], list[dict[str, Any]]]:
+    """The recorded runs of all fourteen methods on the three whole pairs, by method and data."""
+    data = {
+        "bert en-de": "bert-en-de",
+        "word2vec es-en": "word2vec-es-en",
+        "bert en, fasttext fr": "mixed-en-fr",
+    }
+    rows = [
+        row | {"method": method, "data": data[row["pair"]]}
+        for method, name in (("fast", "robustness"), ("biospere", "cyclegan"))
+        for row in recorded(name)["rows"]
+        if row["pair"] in data
+    ]
+    runs: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for row in rows + recorded("methods")["rows"]:
+        if not row.get("max_vocab"):
+            runs.setdefault((row["method"], row["data"]), []).append(row)
+    return runs

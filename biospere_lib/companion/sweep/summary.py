@@ -1,0 +1,81 @@
+"""A sweep's results as JSON, as a spreadsheet, and as a table in the paper's layout."""
+
+import csv
+import json
+import re
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from ...formats.staging import staged
+from .grid import Cell
+
+COLUMNS = [
+    *Cell.model_fields,
+    "aligned",
+    "forward",
+    "backward",
+    "seconds",
+    "gold",
+    "reason",
+    "error",
+]
+type Row = dict[str, Any]
+
+
+def write_summary(rows: list[Row], out: Path) -> None:
+    with staged(out) as draft:
+        (draft / "results.json").write_text(json.dumps(rows, indent=1) + "\n")
+        (draft / "table.md").write_text(markdown_table(rows) + "\n", "utf-8")
+        with (draft / "results.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, COLUMNS)
+            writer.writeheader()
+            writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that begins like a formula."""
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+
+
+def markdown_table(rows: list[Row]) -> str:
+    """Precision at 1 in both directions, as the mean of the seeds that aligned."""
+    labels = _labels(rows)
+    columns = list(dict.fromkeys(row["data"] for row in rows))
+    lines = [["", *(f"{_plain(data)} →, ←" for data in columns)], ["---"] * (len(columns) + 1)]
+    for label in dict.fromkeys(labels):
+        own = [row for row, its in zip(rows, labels, strict=True) if its == label]
+        lines.append(
+            [_plain(label), *(_entry([r for r in own if r["data"] == d]) for d in columns)]
+        )
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _labels(rows: list[Row]) -> list[str]:
+    """Each row's name, with whatever else tells apart the rows of that name."""
+    named: dict[str, list[Row]] = {}
+    for row in rows:
+        named.setdefault(row["name"] or row["method"], []).append(row)
+    options = ("method", "preset", "max_vocab", "seeds", "settings")
+    varied = {
+        name: [option for option in options if len({str(row[option]) for row in group}) > 1]
+        for name, group in named.items()
+    }
+    return [
+        ", ".join([name := row["name"] or row["method"], *(f"{o} {row[o]}" for o in varied[name])])
+        for row in rows
+    ]
+
+
+def _entry(runs: list[Row]) -> str:
+    good = [run for run in runs if run.get("aligned")]
+    if not good:
+        return "error" if any("error" in run for run in runs) else "failed" if runs else ""
+    scores = ", ".join(f"{mean(run[way] for run in good):.1f}" for way in ("forward", "backward"))
+    return f"{scores} ({len(good)} of {len(runs)})"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"([\\|<>*_\[\]`&])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,1 @@
+"""What every layer builds on: embeddings, maps, neighbours and linear algebra."""

@@ -1,0 +1,216 @@
+"""The one place that compares all words with all words, a tile at a time.
+
+Rows must have length one, so that a dot product is a cosine.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from .linalg import dots
+
+NEIGHBOURHOOD = 10
+"""The k of CSLS: how many neighbours measure how crowded a word's surroundings are."""
+CPU_TILE = 2048
+GPU_TILE = 16384
+_GROUP = 16
+
+
+class Neighbours(NamedTuple):
+    """For each word, its best scores and the rows that have them, best first."""
+
+    scores: Tensor
+    rows: Tensor
+
+
+def _tile_side(x: Tensor) -> int:
+    return CPU_TILE if x.is_cpu else GPU_TILE
+
+
+def _slices(total: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, total, size)]
+
+
+def score_blocks(
+    x: Tensor, y: Tensor, bias: Tensor | None = None
+) -> Iterator[tuple[slice, Tensor]]:
+    """Yield x yᵀ + bias in blocks of whole rows, each with the rows of `x` that it covers."""
+    for rows in _slices(len(x), max(1, _tile_side(x) ** 2 // len(y))):
+        yield rows, dots(x[rows], y, bias)
+
+
+def _largest(lines: Tensor, k: int) -> Neighbours:
+    return Neighbours(*lines.topk(min(k, lines.shape[1]), sorted=False))
+
+
+def _candidates(tile: Tensor, dim: int, k: int, floor: Tensor) -> Neighbours:
+    """For each word, entries along `dim` that include those of its k largest above its `floor`."""
+    lines, groups = tile if dim == 1 else tile.T, tile.shape[dim] // _GROUP
+    if not groups or not tile.is_cpu:
+        return _largest(lines, k)
+    # A maximum is far cheaper than a sort, and tells which groups of entries are worth a look.
+    peaks = tile.unflatten(dim, (_GROUP, groups)).amax(dim)
+    peaks = peaks if dim == 1 else peaks.T
+    members = groups * torch.arange(_GROUP, device=tile.device)
+    promising = peaks > floor[:, None]
+    if promising.count_nonzero() > min(k, groups / 4) * len(lines):
+        if groups < 4 * k:
+            return _largest(lines, k)
+        # The k largest entries lie in the k groups with the largest maxima.
+        rows = (_largest(peaks.contiguous(), k).rows[:, None, :] + members[:, None]).flatten(1)
+        return Neighbours(lines.gather(1, rows), rows)
+    words, chosen = promising.nonzero().unbind(1)
+    scores = lines.unflatten(1, (_GROUP, groups))[words, :, chosen]
+    hits, places = (scores > floor[words, None]).nonzero().unbind(1)
+    return _padded(words[hits], scores[hits, places], chosen[hits] + members[places], len(lines))
+
+
+def _padded(words: Tensor, scores: Tensor, rows: Tensor, total: int) -> Neighbours:
+    """Lay entries that are sorted by word into a table with a row for each of `total` words."""
+    counts = words.bincount(minlength=total)
+    starts = counts.cumsum(0) - counts
+    places = words, torch.arange(len(words), device=words.device) - starts[words]
+    shape = total, int(counts.max())
+    return Neighbours(
+        scores.new_full(shape, -torch.inf).index_put_(places, scores),
+        rows.new_zeros(shape).index_put_(places, rows),
+    )
+
+
+class _Best:
+    """The best k found so far for each word."""
+
+    def __init__(self, words: Tensor, k: int) -> None:
+        self.k = k
+        rows = torch.zeros(len(words), k, dtype=torch.long, device=words.device)
+        self.found = Neighbours(words.new_full(rows.shape, -torch.inf), rows)
+
+    def offer(self, tile: Tensor, dim: int, words: slice, first_row: int) -> None:
+        scores, rows = [self.found.scores[words]], [self.found.rows[words]]
+        left_over = tile.shape[dim] % _GROUP
+        for part in tile.split([tile.shape[dim] - left_over, left_over], dim):
+            new = _candidates(part, dim, self.k, scores[0][:, -1])
+            scores.append(new.scores)
+            rows.append(new.rows + first_row)
+            first_row += part.shape[dim]
+        best, order = torch.cat(scores, 1).topk(self.k)
+        self.found.scores[words], self.found.rows[words] = best, torch.cat(rows, 1).gather(1, order)
+
+
+def top_k(x: Tensor, y: Tensor, k: int, bias: Tensor | None = None) -> Neighbours:
+    """For each row of `x`, the k rows j of `y` with the largest x·y_j + bias[j]."""
+    best, side = _Best(x, min(k, len(y))), _tile_side(x)
+    height = max(1, min(len(x), side // 4))
+    for columns in _slices(len(y), side**2 // height):
+        for rows in _slices(len(x), height):
+            tile = dots(x[rows], y[columns], None if bias is None else bias[columns])
+            best.offer(tile, 1, rows, columns.start)
+    return best.found
+
+
+def top_k_both_ways(x: Tensor, y: Tensor, k: int) -> tuple[Neighbours, Neighbours]:
+    """`top_k(x, y, k)` and `top_k(y, x, k)` for the price of one matrix product."""
+    forward, backward = _Best(x, min(k, len(y))), _Best(y, min(k, len(x)))
+    for rows in _slices(len(x), _tile_side(x)):
+        for columns in _slices(len(y), _tile_side(x)):
+            tile = dots(x[rows], y[columns])
+            forward.offer(tile, 1, rows, columns.start)
+            backward.offer(tile, 0, columns, rows.start)
+    return forward.found, backward.found
+
+
+def hubness(x: Tensor, y: Tensor) -> Tensor:
+    """r(x): the mean cosine of each row of `x` to its nearest rows of `y`."""
+    return top_k(x, y, NEIGHBOURHOOD).scores.mean(1)
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Each word's best partner by CSLS(x, y) = 2 cos(x, y) - r(x) - r(y)."""
+
+    forward: Tensor
+    """The best target of each source."""
+    backward: Tensor
+    """The best source of each target."""
+    scores: Tensor
+    """The CSLS of each source and its best target."""
+    criterion: float
+    """The mean cosine of each word to its partner, over both directions (section 2.5)."""
+
+    @property
+    def one_way(self) -> Tensor:
+        """Every source with its best target, as an (n, 2) tensor of rows."""
+        sources = torch.arange(len(self.forward), device=self.forward.device)
+        return torch.stack([sources, self.forward], 1)
+
+    @property
+    def both_ways(self) -> Tensor:
+        """Every word of either side with its best partner. Mutual pairs appear twice."""
+        targets = torch.arange(len(self.backward), device=self.backward.device)
+        return torch.cat([self.one_way, torch.stack([self.backward, targets], 1)])
+
+    @property
+    def mutual(self) -> Tensor:
+        """The pairs that choose each other, as an (n, 2) tensor of rows."""
+        pairs = self.one_way
+        return pairs[self.backward[self.forward] == pairs[:, 0]]
+
+    def most_confident(self, share: float) -> Tensor:
+        """That share of the mutual pairs which has the highest CSLS."""
+        pairs = self.mutual
+        return pairs[self.scores[pairs[:, 0]].topk(math.ceil(share * len(pairs))).indices]
+
+
+def match(*directions: tuple[Tensor, Tensor]) -> Matching:
+    """Find every word's best partner by CSLS, averaged over one or more directions (x, y).
+
+    The paper's two directions are (F(X), Y) and (X, G(Y)).
+    """
+    nearest = [top_k_both_ways(x, y, NEIGHBOURHOOD) for x, y in directions]
+    r_x, r_y = (
+        torch.stack([found.scores.mean(1) for found in side]).mean(0)
+        for side in zip(*nearest, strict=True)
+    )
+    if len(directions) == 1:
+        (x, y), (near_x, near_y) = directions[0], nearest[0]
+        forward = _best_from_lists(x, y, r_y, near_x, near_y)
+        backward = _best_from_lists(y, x, r_x, near_y, near_x)
+    else:
+        # Side by side, the dot product is the mean of the directions' cosines.
+        x, y = (
+            torch.cat(side, 1) / len(directions) ** 0.5 for side in zip(*directions, strict=True)
+        )
+        forward = top_k(x, y, 1, -r_y / 2).rows[:, 0]
+        backward = top_k(y, x, 1, -r_x / 2).rows[:, 0]
+    cosines, back_cosines = (x * y[forward]).sum(1), (y * x[backward]).sum(1)
+    criterion = float(cosines.mean() + back_cosines.mean()) / 2
+    return Matching(forward, backward, 2 * cosines - r_x - r_y[forward], criterion)
+
+
+def _best_from_lists(
+    x: Tensor, y: Tensor, r_y: Tensor, own: Neighbours, other: Neighbours
+) -> Tensor:
+    """The best CSLS partner of each x, mostly without a second pass over all pairs.
+
+    If neither word of a pair lists the other, then cos ≤ r(y), so 2 cos - r(y) is at most the
+    last cosine on x's list. A listed pair that beats that cosine is therefore the best of all.
+    """
+    best, place = (2 * own.scores - r_y[own.rows]).max(1)
+    partners, last = own.rows.gather(1, place[:, None])[:, 0], own.scores[:, -1]
+    offers = (2 * other.scores - r_y[:, None]).flatten()
+    best_offer = best.scatter_reduce(0, other.rows.flatten(), offers, "amax")
+    # The margin lets through the same pair, seen from the other side with other rounding.
+    unsure = ((best < last) | (best_offer > best + 1e-6)).nonzero()[:, 0]
+    # Off x's list cos ≤ last, so only a y in a sparse enough place can do better.
+    r_y, sparsest = r_y.sort()
+    rivals, order = torch.searchsorted(r_y, (2 * last - best)[unsure]).sort()
+    for block in _slices(len(unsure), _tile_side(x) // 4):
+        words, count = unsure[order[block]], int(rivals[block][-1]) + 1
+        found = top_k(x[words], y[sparsest[:count]], 1, -r_y[:count] / 2)
+        better = 2 * found.scores[:, 0] > best[words]
+        partners[words] = sparsest[found.rows[:, 0]].where(better, partners[words])
+    return partners

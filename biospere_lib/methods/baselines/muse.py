@@ -1,0 +1,59 @@
+"""MUSE (Conneau et al., 2018): one map against one discriminator, then Procrustes refinement.
+
+Checkpoints are chosen by the criterion in both directions, and the rate is not halved when the
+criterion falls. With seeds it starts from Procrustes on them. The quick preset has the small
+networks and short training of `biospere`, with restarts.
+"""
+
+from torch import Tensor
+
+from ...core.maps import Directions, Space, procrustes
+from ...core.settings import Settings, setting
+from ...paper.align import AlignSettings, CycleGAN
+from .. import biospere
+from ..self_learning import rotate_in_rounds
+from ..task import Method, Task
+
+
+class MuseSettings(Settings):
+    rounds: int = setting(5, "Rounds of one-way induction and Procrustes", ge=0)
+    words: int = setting(15_000, "Most frequent words that may be paired", ge=10)
+
+
+class OneWayGAN(CycleGAN):
+    ways = 1
+
+    def cycle(self, words: Tensor, cycled: Tensor) -> Tensor:
+        return words.new_zeros(())
+
+
+def start(task: Task) -> Directions:
+    if task.seeds is None:
+        return biospere.start(task, OneWayGAN)
+    return [procrustes(task.x, task.y, task.seeds)]
+
+
+def refine(task: Task, directions: Directions) -> Space:
+    settings, supervised = task.of(MuseSettings), task.seeds is not None
+    return rotate_in_rounds(task.x, task.y, directions, settings.rounds, settings.words, supervised)
+
+
+METHOD = Method(
+    start,
+    refine,
+    {"align": AlignSettings, "muse": MuseSettings},
+    {
+        "quick": {"align.cycle_weights": [0], "align.restarts": 3, "align.checkpoints": 10},
+        "paper": biospere.MUSE_TRAINING
+        | {
+            "align.cycle_weights": [0],
+            "align.restarts": 1,
+            "align.words": 75_000,
+            "align.orthogonality": 0.001,
+            "align.checkpoints": 5,
+            "align.decay": 0.98,
+            "align.criterion_words": 10_000,
+        },
+    },
+    equal_widths=True,
+)

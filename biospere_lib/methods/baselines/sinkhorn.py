@@ -1,0 +1,155 @@
+"""Sinkhorn (Xu et al., 2018): a Wasserstein GAN, then descent on the Sinkhorn distance.
+
+Words are weighted equally. The gradient holds the plan fixed and does not pass through its
+iterations, the second phase has no early stop, and retrieval is by CSLS. The quick preset has
+small batches, restarts the GAN, and keeps the map orthogonal while that trains.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cosine_similarity
+
+from ...core.draws import Draws
+from ...core.linalg import polar, unit
+from ...core.maps import Affine, Chain, Directions, Space
+from ...core.progress import counted
+from ...core.settings import Settings, setting
+from ...paper.align import descend, orthogonalise
+from ..task import Method, Task, no_refinement
+from .transport import plan
+
+CHECKS = 20
+
+
+class SinkhornSettings(Settings):
+    words: int = setting(10_000, "Most frequent words trained on", ge=10)
+    batch: int = setting(2048, "Words a side for the distance", ge=2, le=8192)
+    game_batch: int = setting(2048, "Words a side for the GAN", ge=2)
+    game_steps: int = setting(10_000, "Map steps of the GAN", ge=1)
+    restarts: int = setting(1, "Runs of the GAN", ge=1)
+    hidden: int = setting(500, "Width of a critic", ge=1)
+    critic_steps: int = setting(5, "Critic steps per map step", ge=1)
+    critic_rate: float = setting(5e-4, "RMSProp's rate for the critics", gt=0)
+    map_rate: float = setting(5e-3, "And for the map in the GAN", gt=0)
+    orthogonality: float = setting(0, "β, as in Align", ge=0, le=0.5)
+    steps: int = setting(110_000, "Steps on the Sinkhorn distance", ge=0)
+    rate: float = setting(5e-4, "RMSProp's rate for those", gt=0)
+
+
+def _mapped(words: Tensor, matrix: Tensor) -> Tensor:
+    """A stack of x and y through the map and its transpose."""
+    return words @ torch.stack([matrix, matrix.T])
+
+
+def _reconstruction(words: Tensor, matrix: Tensor) -> Tensor:
+    back = _mapped(_mapped(words, matrix), matrix.T)
+    return 0.1 * 2 * (1 - cosine_similarity(words, back, dim=-1).mean())
+
+
+def distance(words: Tensor, matrix: Tensor) -> Tensor:
+    """The Sinkhorn distance between mapped and real words, averaged over both directions."""
+    costs = (2 - 2 * unit(_mapped(words, matrix)) @ unit(words.flip(0)).mT).clamp_min(1e-6).sqrt()
+    return torch.stack([(plan(-c.detach(), 0.1, 20) * c).sum(1).mean() for c in costs]).mean()
+
+
+class _Critics:
+    """One tanh layer each, stacked, with the slope that the gradient penalty needs."""
+
+    def __init__(self, width: int, hidden: int, draws: Draws) -> None:
+        self.first = (draws.normal(2, width, hidden) / width**0.5).requires_grad_()
+        self.bias = torch.zeros(2, 1, hidden, device=draws.device, requires_grad=True)
+        self.last = (draws.normal(2, 1, hidden) / hidden**0.5).requires_grad_()
+
+    def hidden(self, words: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, words, self.first).tanh()
+
+    def mean(self, words: Tensor) -> Tensor:
+        return (self.hidden(words) @ self.last.mT).mean()
+
+    def slope(self, words: Tensor) -> Tensor:
+        return (((1 - self.hidden(words).square()) * self.last) @ self.first.mT).norm(dim=-1)
+
+
+class _Training:
+    def __init__(self, task: Task, sides: list[Tensor]) -> None:
+        self.task, self.settings, self.draws = task, task.of(SinkhornSettings), task.draws
+        self.sides = sides
+        self.probe = self.sample(2048)
+
+    def sample(self, size: int) -> Tensor:
+        size = min(size, *map(len, self.sides))
+        return torch.stack([side[self.draws.permutation(len(side))[:size]] for side in self.sides])
+
+    def scored(self, matrix: Tensor) -> tuple[float, Tensor]:
+        return float(distance(self.probe, matrix.detach())), matrix.detach().clone()
+
+    def noisy(self, words: Tensor) -> Tensor:
+        return words * (1 + 0.5 * self.draws.normal(*words.shape))
+
+    def adversarial(self) -> list[tuple[float, Tensor]]:
+        settings, draws, width = self.settings, self.draws, self.probe.shape[-1]
+        matrix, scored = polar(draws.normal(width, width)).requires_grad_(), []
+        critics = _Critics(width, settings.hidden, draws)
+        of_critics = torch.optim.RMSprop(vars(critics).values(), settings.critic_rate)
+        of_map = torch.optim.RMSprop([matrix], settings.map_rate)
+        for step in counted("Wasserstein GAN", settings.game_steps, self.task.progress):
+            for _ in range(settings.critic_steps):
+                words = self.sample(settings.game_batch)
+                fake, real = self.noisy(_mapped(words, matrix.detach())), self.noisy(words.flip(0))
+                between = fake.lerp(real, draws.uniform(*fake.shape[:2], 1))
+                penalty = 10 * (critics.slope(between) - 1).square().mean()
+                descend(of_critics, critics.mean(fake) - critics.mean(real) + penalty)
+            words = self.sample(settings.game_batch)
+            fooled = critics.mean(self.noisy(_mapped(words, matrix)))
+            descend(of_map, _reconstruction(words, matrix) - fooled)
+            with torch.no_grad():
+                matrix.copy_(orthogonalise(matrix[None], settings.orthogonality)[0])
+            if step % max(1, settings.game_steps // CHECKS) == 0:
+                scored.append(self.scored(matrix))
+        return scored
+
+    def descent(self, first: Tensor) -> Tensor:
+        matrix = first.clone().requires_grad_()
+        optimiser = torch.optim.RMSprop([matrix], self.settings.rate)
+        for _ in counted("Sinkhorn distance", self.settings.steps, self.task.progress):
+            words = self.sample(self.settings.batch)
+            descend(optimiser, distance(words, matrix) + _reconstruction(words, matrix))
+        return matrix.detach()
+
+
+@torch.enable_grad()
+def start(task: Task) -> Directions:
+    settings = task.of(SinkhornSettings)
+    sides = [side[: settings.words] for side in (task.x, task.y)]
+    scales = [1 / side.std(0).clamp_min(1e-6) for side in sides]
+    standard = [Affine(s.diag(), -side.mean(0) * s) for side, s in zip(sides, scales)]
+    training = _Training(task, [step(side) for step, side in zip(standard, sides)])
+    scored = [one for _ in range(settings.restarts) for one in training.adversarial()]
+    task.history["distance"] = [value for value, _ in scored]
+    matrix = training.descent(min(scored, key=lambda one: one[0])[1])
+    return [Space(*(Chain((step,)) for step in standard)) + Space.linear(matrix)]
+
+
+METHOD = Method(
+    start,
+    no_refinement,
+    {"sinkhorn": SinkhornSettings},
+    {
+        "quick": {
+            "sinkhorn.words": 5000,
+            "sinkhorn.batch": 1024,
+            "sinkhorn.game_batch": 128,
+            "sinkhorn.game_steps": 3000,
+            "sinkhorn.restarts": 2,
+            "sinkhorn.hidden": 256,
+            "sinkhorn.critic_steps": 2,
+            "sinkhorn.critic_rate": 2e-3,
+            "sinkhorn.orthogonality": 0.5,
+            "sinkhorn.steps": 150,
+            "sinkhorn.rate": 2e-3,
+        },
+        "paper": {},
+    },
+    equal_widths=True,
+    seeds="refused",
+)

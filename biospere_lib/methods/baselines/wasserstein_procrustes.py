@@ -1,0 +1,78 @@
+"""Wasserstein-Procrustes (Grave et al., 2019): a convex start, then stochastic matching.
+
+The Gram matrices are kept as their factors. As in the released script there is no refinement;
+`wasserstein.rounds` adds MUSE's.
+"""
+
+from torch import Tensor
+
+from ...core.linalg import cross, dots, polar, principal_axes
+from ...core.maps import Directions, Space
+from ...core.progress import Progress, counted
+from ...core.settings import Settings, setting
+from ..self_learning import rotate_in_rounds
+from ..task import Method, Task
+from .transport import plan, planned_cross
+
+
+class WassersteinSettings(Settings):
+    convex_words: int = setting(2500, "Words in the convex start", ge=10, le=8192)
+    convex_steps: int = setting(100, "Its Frank-Wolfe steps", ge=1)
+    words: int = setting(20_000, "Most frequent words that are sampled", ge=10)
+    batch: int = setting(500, "Words a side; doubles each epoch", ge=2, le=8192)
+    steps: int = setting(5000, "Steps in an epoch; quartered each epoch", ge=1)
+    epochs: int = setting(5, "Epochs", ge=0, le=8)
+    rate: float = setting(500, "Learning rate", gt=0)
+    regularisation: float = setting(0.05, "Of Sinkhorn's plans", gt=0)
+    rounds: int = setting(0, "Rounds of Procrustes refinement", ge=0)
+
+
+def _half_whitened(x: Tensor) -> Tensor:
+    variances, axes = principal_axes(x)
+    return x @ (axes * variances**-0.25) @ axes.T
+
+
+def convex_start(x: Tensor, y: Tensor, settings: WassersteinSettings, progress: Progress) -> Tensor:
+    """Minimise ‖P Kx - Ky P‖² over doubly stochastic P, and return the rotation that P implies."""
+    words = min(settings.convex_words, len(x), len(y))
+    x, y = _half_whitened(x[:words]), _half_whitened(y[:words])
+    y = y * (cross(x, x).norm() / cross(y, y).norm()).sqrt()
+    # The gradient needs P only through P X and Pᵀ Y.
+    p_x, p_y = x.mean(0).repeat(words, 1), y.mean(0).repeat(words, 1)
+    for step in counted("Convex start", settings.convex_steps, progress):
+        along_x = p_x @ cross(x, x) - 2 * y @ cross(y, p_x)
+        towards = plan(-dots(along_x, x) - dots(y @ cross(y, y), p_y), settings.regularisation)
+        p_x = p_x.lerp(dots(towards, x.T), 2 / (2 + step))
+        p_y = p_y.lerp(cross(towards, y), 2 / (2 + step))
+    return polar(cross(p_x, y))
+
+
+def start(task: Task) -> Directions:
+    settings = task.of(WassersteinSettings)
+    sides = task.x[: settings.words], task.y[: settings.words]
+    rotation = convex_start(*sides, settings, task.progress)
+    for epoch in range(settings.epochs):
+        size = min(settings.batch * 2**epoch, 8192, *map(len, sides))
+        for _ in counted(f"Epoch {epoch + 1}", settings.steps // 4**epoch, task.progress):
+            x, y = (side[task.draws.permutation(len(side))[:size]] for side in sides)
+            matching = plan(dots(x @ rotation, y), settings.regularisation)
+            rotation = polar(rotation + settings.rate / size * planned_cross(x, matching, y))
+    return [Space.linear(rotation)]
+
+
+def refine(task: Task, directions: Directions) -> Space:
+    rounds = task.of(WassersteinSettings).rounds
+    return rotate_in_rounds(task.x, task.y, directions, rounds, 15_000, mutual=False)
+
+
+METHOD = Method(
+    start,
+    refine,
+    {"wasserstein": WassersteinSettings},
+    {
+        "quick": {"wasserstein.words": 5000, "wasserstein.steps": 1000, "wasserstein.epochs": 3},
+        "paper": {},
+    },
+    equal_widths=True,
+    seeds="refused",
+)

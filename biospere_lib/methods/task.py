@@ -1,0 +1,60 @@
+"""What a method is: a start and a refinement, which work on a task."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from torch import Tensor
+
+from ..core.draws import Draws
+from ..core.maps import Directions, Space
+from ..core.progress import Progress
+from ..core.settings import Settings, configure
+from .verdict import Validator
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a method is given: normalised vectors, and never a word's spelling."""
+
+    x: Tensor
+    y: Tensor
+    seeds: Tensor | None
+    settings: Mapping[str, Settings]
+    draws: Draws
+    validator: Validator
+    progress: Progress
+    history: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def known(self) -> Tensor:
+        """The seeds of a method that requires them."""
+        assert self.seeds is not None
+        return self.seeds
+
+    def of[S: Settings](self, kind: type[S]) -> S:
+        return next(one for one in self.settings.values() if type(one) is kind)
+
+
+@dataclass(frozen=True)
+class Method:
+    start: Callable[[Task], Directions]
+    refine: Callable[[Task, Directions], Space]
+    stages: Mapping[str, type[Settings]]
+    """The settings that it takes, by the name before the dot in `stage.setting`."""
+    presets: Mapping[str, Mapping[str, Any]]
+    """For each preset, the settings that differ from the stages' own defaults."""
+    equal_widths: bool = False
+    seeds: Literal["optional", "required", "refused"] = "optional"
+
+    def configure(self, preset: str, changes: Mapping[str, Any]) -> dict[str, Settings]:
+        return configure(self.stages, self.presets, preset, changes)
+
+
+def no_start(task: Task) -> Directions:
+    """For a method that fits its seeds in one go."""
+    return [Space()]
+
+
+def no_refinement(task: Task, directions: Directions) -> Space:
+    return directions[0]

@@ -1,0 +1,128 @@
+"""Whether two spaces were aligned, decided without gold data.
+
+A true alignment is a stable optimum: a few of its pairs lead back to all the rest. A false one is
+one of countless local optima, and a fresh search from a few of its pairs ends in another.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from ..core.draws import Draws
+from ..core.linalg import principal_axes
+from ..core.maps import Space, normalise
+from ..core.neighbours import top_k
+from ..core.retrieval import Retriever
+from ..core.statistics import wilson_interval
+from ..paper.correspond import induce
+from .soft_matching import MatchSettings, soft_match
+
+REGROWTH = MatchSettings(steps=30, first_focus=0.6, last_focus=0.6, frequency=0)
+HINTS = 50
+"""How many pairs the fresh search begins from."""
+BASE_AGREEMENT = 0.25
+FEWEST_DIMENSIONS = 6
+CLOSE_AGREEMENT, CLOSE_SHARE = 0.8, 0.65
+AMPLE_PER_DIMENSION = 20
+"""With fewer words than this, a map can pull chance pairs together, and closeness means nothing."""
+USEFUL_PRECISION = 15
+"""The percentage of held-back seeds that separates success from failure."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    aligned: bool
+    reason: str
+    evidence: dict[str, float]
+
+
+def regrowth(x: Tensor, y: Tensor, space: Space, seed: int = 0) -> float:
+    """The share of a space's confident pairs that a fresh search finds from a few others."""
+    words, draws = min(REGROWTH.words, len(x), len(y)), Draws(seed, x.device)
+    pairs = induce(x, y, [space], words).most_confident(0.5)
+    if len(pairs) < 4:
+        return 0
+    pairs = pairs[draws.permutation(len(pairs))]
+    hints, others = pairs.tensor_split([min(HINTS, len(pairs) // 2)])
+    regrown = soft_match(x, y, REGROWTH, draws.seed(), pairs=hints).space
+    found = top_k(*regrown(x[others[:, 0]], y[:words]), 1).rows[:, 0]
+    return float((found == others[:, 1]).float().mean())
+
+
+def closeness(x: Tensor, y: Tensor, space: Space) -> float:
+    """The share of words that are nearer to a word of the other language than to any of their own.
+
+    Two clouds of one shape whose words are unrelated give a half, and any other shape gives less.
+    """
+    words = min(REGROWTH.words, len(x), len(y))
+    both = torch.cat(space(x[:words], y[:words]))
+    own, found = torch.arange(2 * words, device=x.device), top_k(both, both, 2).rows
+    nearest = found[:, 0].where(found[:, 0] != own, found[:, 1])
+    return float(((nearest < words) != (own < words)).float().mean())
+
+
+def scrambled(x: Tensor, seed: int = 0) -> Tensor:
+    """Vectors with the covariance of `x` and no words in it: each component is shuffled alone."""
+    components = x @ principal_axes(x)[1]
+    order = Draws(seed, x.device).uniform(*components.shape).argsort(0)
+    return normalise(components.gather(0, order))
+
+
+class Validator:
+    """Gives the verdict on candidate spaces for one pair of normalised vocabularies."""
+
+    def __init__(self, x: Tensor, y: Tensor, seed: int = 0) -> None:
+        self.x, self.y, self.draws = x, y, Draws(seed, x.device)
+
+    @cached_property
+    def required(self) -> float:
+        """The agreement needed here.
+
+        With few dimensions or few words, covariance alone leads every search to the same answer.
+        A control against scrambled vectors measures that, and raises the bar.
+        """
+        x, control = self.x, scrambled(self.y[: REGROWTH.words], self.draws.seed())
+        space = soft_match(x, control, REGROWTH, self.draws.seed()).space
+        measured = BASE_AGREEMENT + 2 * regrowth(x, control, space, self.draws.seed())
+        # One control may come out low by luck, which matters only in a handful of dimensions.
+        return max(measured, FEWEST_DIMENSIONS / min(x.shape[1], control.shape[1]))
+
+    @property
+    def can_tell(self) -> bool:
+        return self.required < 1 or self._has_many_words
+
+    @property
+    def _has_many_words(self) -> bool:
+        return all(len(side) >= AMPLE_PER_DIMENSION * side.shape[1] for side in (self.x, self.y))
+
+    def by_regrowth(self, space: Space) -> Verdict:
+        agreement = regrowth(self.x, self.y, space, self.draws.seed())
+        evidence = {"agreement": agreement, "required": self.required}
+        found = f"a fresh search found {agreement:.0%} of the confident pairs again"
+        if CLOSE_AGREEMENT < agreement <= self.required and self._has_many_words:
+            # In so few dimensions chance regrows too, but it does not put words side by side.
+            close = evidence["closeness"] = closeness(self.x, self.y, space)
+            beside = f"{close:.0%} of the words have their nearest in the other language"
+            reason = f"{found}; {beside}, and {CLOSE_SHARE:.0%} is needed"
+            return Verdict(close > CLOSE_SHARE, reason, evidence)
+        if not self.can_tell:
+            reason = "there are too few words or dimensions to tell an alignment from chance"
+            return Verdict(False, reason, evidence)
+        needed = min(self.required, CLOSE_AGREEMENT if self._has_many_words else 1)
+        return Verdict(agreement > self.required, f"{found}, and {needed:.0%} is needed", evidence)
+
+    def by_seeds(self, space: Space, held_back: Tensor) -> Verdict:
+        """Test on seed pairs that the fit never saw. If they are too few to tell, regrow."""
+        x, y = space(self.x, self.y)
+        words, place = held_back[:, 0].unique(return_inverse=True)
+        found = Retriever.both_ways(x, y)[0].search(words.tolist(), 1).rows[:, 0]
+        right = len(torch.unique(place[found[place] == held_back[:, 1]]))
+        low, high = wilson_interval(right, len(words))
+        reason = f"{right} of {len(words)} held-back seed words were translated correctly"
+        evidence = {"held_back": float(len(words)), "right": float(right)}
+        if low >= USEFUL_PRECISION or high < USEFUL_PRECISION:
+            return Verdict(low >= USEFUL_PRECISION, reason, evidence)
+        second = self.by_regrowth(space)
+        return Verdict(second.aligned, f"{reason}; {second.reason}", evidence | second.evidence)

@@ -1,0 +1,1 @@
+"""The published method, a module for each stage: Align, Correspond, Transform and Generate."""
