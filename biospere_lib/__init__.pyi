@@ -1,6 +1,6 @@
 from .alignment import Alignment as Alignment
 from .alignment import load_alignment as load_alignment
-from .core.embeddings import Dictionary as Dictionary
+from .core.dictionary import Dictionary as Dictionary
 from .core.embeddings import Embeddings as Embeddings
 from .core.errors import InputError as InputError
 from .core.errors import InputWarning as InputWarning
@@ -8,7 +8,7 @@ from .core.errors import NotAlignedError as NotAlignedError
 from .datasets import load_dataset as load_dataset
 from .evaluation import evaluate as evaluate
 from .fitting import fit as fit
-from .fitting import fit_many as fit_many
 from .formats.dictionaries import load_dictionary as load_dictionary
 from .formats.vectors import load_embeddings as load_embeddings
+from .many import fit_many as fit_many
 from .sentences import retrieve_sentences as retrieve_sentences

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,8 @@ import torch
 from torch import Tensor
 
 from .core.devices import resolve_device
-from .core.embeddings import Embeddings
+from .core.dictionary import Dictionary
+from .core.embeddings import COPY, Embeddings, fold, is_distinct
 from .core.errors import InputError
 from .core.linalg import unit
 from .core.maps import Space
@@ -56,8 +58,14 @@ class Alignment(Contents):
         device = device or source.vectors.device
         x, y = space.to(device)(source.vectors.to(device), target.vectors.to(device))
         sides = Embeddings(source.words, x), Embeddings(target.words, y)
-        floors = hubness_floors(*(side.vectors for side in _comparable(space, *sides)))
-        return Alignment(space.to(device), *sides, floors, **fields)
+        u, v = _comparable(space, *sides)
+        # The inputs tell which vectors are copies, since mapping may round two of them apart.
+        of_x, of_y = (
+            raw.where(mapped.extents().to(raw.vectors.device) != 0).word_rows.to(device)
+            for raw, mapped in zip((source, target), sides)
+        )
+        floors = hubness_floors(u.vectors, v.vectors, (of_x, of_y))
+        return Alignment(space.to(device), *sides, floors, (of_x, of_y), **fields)
 
     def __repr__(self) -> str:
         return f"Alignment({self.source!r} with {self.target!r})"
@@ -67,58 +75,47 @@ class Alignment(Contents):
 
         They need not have been seen in fitting. A single vector gives a single vector.
         """
-        chain = self.space.target if reverse else self.space.source
+        steps = self.space.target if reverse else self.space.source
         rows = torch.as_tensor(vectors, dtype=torch.float32, device=self.source.vectors.device)
-        width = chain.input_width or self.source.dimensions
+        width = steps.input_width or self.source.dimensions
         if rows.ndim not in (1, 2) or rows.shape[-1] != width or not rows.isfinite().all():
             raise InputError(
                 f"The map takes finite vectors of {width} dimensions, and these have shape "
                 f"{tuple(rows.shape)}."
             )
-        return chain(rows) if rows.ndim == 2 else chain(rows[None])[0]
+        return steps(rows) if rows.ndim == 2 else steps(rows[None])[0]
 
     def translate(
         self, words: str | Iterable[str], k: int = 5, reverse: bool = False
     ) -> dict[str, list[Translation]]:
-        """The k best translations of each word, best first. An unknown word is an `InputError`."""
+        """The k best translations of each word, best first, after any that the user gave.
+
+        An unknown word is an `InputError`.
+        """
         if k < 1:
             raise InputError(f"k must be at least 1, not {k}.")
         words = [words] if isinstance(words, str) else list(words)
-        source, target = self.sides(reverse)
+        (source, target), whole = self.sides(reverse), self.target if reverse else self.source
         for word in words:
-            if (
-                source.find(word) is None
-                and (self.target if reverse else self.source).find(word) is not None
-            ):
+            if source.find(word) is None and whole.find(word) is not None:
                 raise InputError(f"{word!r} has a zero vector, so it has no translation.")
         found = self.search([source.row(word) for word in words], max(k, CANDIDATES), reverse)
-        columns = (
-            part[:, :k].tolist() for part in (found.rows, found.scores, confidence(found.scores))
-        )
-        return {
-            word: [
-                Translation(target.words[row], *rest) for row, *rest in zip(*ranked, strict=True)
-            ]
-            for word, *ranked in zip(words, *columns, strict=True)
-        }
+        parts = found.rows, found.scores, confidence(found.scores)
+        given, translations = self._given(words, reverse), {}
+        for word, *ranked in zip(words, *(part[:, :k].tolist() for part in parts), strict=True):
+            own = sorted(given.get(fold(word), []), key=lambda pair: pair.source != word)
+            offers = [Translation(*pair[1:]) for pair in own]
+            offers += [Translation(target.words[row], *rest) for row, *rest in zip(*ranked)]
+            firsts = {fold(one.word): one for one in reversed(offers)}
+            translations[word] = [one for one in offers if firsts[fold(one.word)] is one][:k]
+        return translations
 
     def dictionary(self) -> list[Pair]:
-        """The pairs that choose each other among the 25,000 most frequent words of each side."""
-        source, target = self.sides()
-        if max(len(source), len(target)) > DICTIONARY_WORDS:
-            heads = source.head(DICTIONARY_WORDS), target.head(DICTIONARY_WORDS)
-            return Alignment.of(Space(), *heads, spelling=self.spelling).dictionary()
-        forward = self.search(range(len(source)), CANDIDATES)
-        backward = self.search(range(len(target)), 1, reverse=True).rows[:, 0].tolist()
-        columns = (
-            part[:, 0].tolist()
-            for part in (forward.rows, forward.scores, confidence(forward.scores))
-        )
-        return [
-            Pair(source.words[i], target.words[j], *rest)
-            for i, (j, *rest) in enumerate(zip(*columns, strict=True))
-            if backward[j] == i
-        ]
+        """The user's pairs, and those that choose each other among the 25,000 most frequent words."""
+        source = self.sides()[0]
+        given = self._given(source.words)
+        pairs = [pair for pair in self._mutual() if fold(pair.source) not in given]
+        return sorted(chain(pairs, *given.values()), key=lambda pair: source.rows[pair.source])
 
     def save(self, folder: str | os.PathLike, overwrite: bool = False) -> None:
         """Write the maps, the exported vectors, the dictionary and the report into `folder`."""
@@ -145,6 +142,45 @@ class Alignment(Contents):
         scores, order = scores.topk(min(k, scores.shape[1]))
         return Neighbours(scores, found.gather(1, order))
 
+    def _given(self, words: Iterable[str], reverse: bool = False) -> dict[str, list[Pair]]:
+        """The user's pairs for these words, by folded word and best first."""
+        if self.identical or not self.seeds:
+            return {}
+        wanted, (source, target) = set(map(fold, words)), self.sides(reverse)
+        seeds = Dictionary([pair for pair in self.seeds if fold(pair[reverse]) in wanted])
+        rows = (seeds.reversed() if reverse else seeds).rows(source, target)
+        scores, order = self._retrievers[reverse].csls(rows).sort(descending=True, stable=True)
+        given: dict[str, list[Pair]] = {}
+        for (i, j), score in zip(rows[order].tolist(), scores.tolist(), strict=True):
+            pair = Pair(source.words[i], target.words[j], score, 1.0)
+            given.setdefault(fold(pair.source), []).append(pair)
+        return given
+
+    def _mutual(self) -> list[Pair]:
+        source, target = self.sides()
+        # A word's rarer forms come along with it, up to the row of the last word that is taken.
+        ends = [int((is_distinct(r).cumsum(0) <= DICTIONARY_WORDS).sum()) for r in self.word_rows]
+        if ends != [len(source), len(target)]:
+            u, v = (
+                side.head(end).where(rows[:end] != COPY)
+                for side, rows, end in zip((source, target), self.word_rows, ends)
+            )
+            return Alignment.of(Space(), u, v, spelling=self.spelling)._mutual()
+        words = is_distinct(self.word_rows[0]).nonzero()[:, 0].tolist()
+        forward = self.search(words, CANDIDATES)
+        backward = self.search(forward.rows[:, 0].tolist(), 1, reverse=True).rows
+        parts = (
+            self.word_rows[0][backward],
+            forward.rows,
+            forward.scores,
+            confidence(forward.scores),
+        )
+        return [
+            Pair(source.words[i], target.words[j], *rest)
+            for i, back, j, *rest in zip(words, *(part[:, 0].tolist() for part in parts))
+            if back == i
+        ]
+
     @cached_property
     def _sides(self) -> tuple[Embeddings, Embeddings]:
         return _comparable(self.space, self.source, self.target)
@@ -152,7 +188,7 @@ class Alignment(Contents):
     @cached_property
     def _retrievers(self) -> tuple[Retriever, Retriever]:
         source, target = self._sides
-        return Retriever.both_ways(source.vectors, target.vectors, self.floors)
+        return Retriever.both_ways(source.vectors, target.vectors, self.floors, self.word_rows)
 
 
 def load_alignment(folder: str | os.PathLike, device: str | torch.device = "auto") -> Alignment:
@@ -171,7 +207,7 @@ def _comparable(
 ) -> tuple[Embeddings, Embeddings]:
     """Without zero rows, and with length one on a side that no map has scaled."""
     first, second = (
-        (side if chain.steps else Embeddings(side.words, unit(side.vectors))).without_zeros()
-        for chain, side in ((space.source, source), (space.target, target))
+        (side if own.steps else Embeddings(side.words, unit(side.vectors))).without_zeros()
+        for own, side in ((space.source, source), (space.target, target))
     )
     return first, second

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from .alignment import Alignment
-from .core.embeddings import Dictionary, Embeddings, fold
+from .core.dictionary import Dictionary
+from .core.embeddings import fold
 from .core.errors import InputError
 from .core.retrieval import Retrieval
 from .core.statistics import wilson_interval
@@ -72,15 +73,19 @@ def first_hit(ranking: Iterable[bool]) -> float:
 def evaluate(alignment: Alignment, gold: Dictionary, reverse: bool = False) -> Evaluation:
     """Score an alignment. The first column of `gold` is always the language of the queries.
 
-    A word is right at k when any of its gold translations is among the k best of the whole
+    A word is right at k when any of its gold translations, in any case, is among the k best of the
     target vocabulary. Words that lack a vector lower the coverage and are not scored.
     """
     source, target = alignment.sides(reverse)
     gold.check(source, target)
+    # A dictionary in lower case cannot say which form of a word it means, so the commonest is taken.
+    cased = any(word != word.lower() for word, _ in gold.pairs)
+    rows = {w: source.find(w) if cased else source.folded_rows.get(fold(w)) for w, _ in gold.pairs}
     accepted: dict[int, list[str]] = {}
-    for word, translation in gold.known(source, target):
-        accepted.setdefault(source.row(word), []).append(translation)
-    uncovered = {word for word, _ in gold.pairs if source.find(word) not in accepted}
+    for word, translation in gold.pairs:
+        if (row := rows[word]) is not None and target.find(translation) is not None:
+            accepted.setdefault(row, []).append(translation)
+    uncovered = [word for word, row in rows.items() if row not in accepted]
     coverage = 100 * len(accepted) / (len(accepted) + len(uncovered))
 
     seed_words = {fold(pair[reverse]) for pair in alignment.seeds}
@@ -92,7 +97,7 @@ def evaluate(alignment: Alignment, gold: Dictionary, reverse: bool = False) -> E
     def answers(retrieval: Retrieval) -> list[Answer]:
         found = alignment.search(queries, DEPTH, reverse, retrieval)
         return [
-            _answer(source.words[row], [target.words[j] for j in ranked], accepted[row], target)
+            _answer(source.words[row], [target.words[j] for j in ranked], accepted[row])
             for row, ranked in zip(queries, found.rows.tolist(), strict=True)
         ]
 
@@ -111,7 +116,6 @@ def evaluate(alignment: Alignment, gold: Dictionary, reverse: bool = False) -> E
     )
 
 
-def _answer(word: str, ranked: list[str], gold: list[str], target: Embeddings) -> Answer:
-    right = {target.words[target.row(translation)] for translation in gold}
-    rank = first_hit(candidate in right for candidate in ranked)
+def _answer(word: str, ranked: list[str], gold: list[str]) -> Answer:
+    rank = first_hit(fold(candidate) in map(fold, gold) for candidate in ranked)
     return Answer(word, ranked[0], tuple(dict.fromkeys(gold)), rank)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
 import torch
@@ -11,18 +10,19 @@ from torch import Tensor
 
 from .alignment import Alignment
 from .core.devices import resolve_device
+from .core.dictionary import Dictionary
 from .core.draws import Draws
-from .core.embeddings import Dictionary, Embeddings
-from .core.errors import InputError, NotAlignedError
+from .core.embeddings import Embeddings, is_distinct
+from .core.errors import InputError, NotAlignedError, notice
 from .core.linalg import cross, ridge, unit
 from .core.maps import Affine, Chain, Space, normalisation, projection
 from .core.progress import Progress, silent
 from .methods import find_method
 from .methods.fast.tune import TuneSettings, tune
+from .methods.reports import report
 from .methods.task import Method, Task
 from .methods.verdict import Validator, Verdict
 from .paper.correspond import induce
-from .reports import raise_if_failed, report
 
 FEWEST_WORDS = 30
 FITTED_WORDS = 50_000
@@ -59,13 +59,12 @@ def fit(
     started = time.perf_counter()
     chosen, place = find_method(method), resolve_device(device)
     configured, draws = chosen.configure(preset, settings or {}), checked_draws(seed, place)
-    sides = usable(source, "source"), usable(target, "target")
-    known = _seed_words(*sides, seed_dictionary, identical)
+    known = _seed_words(source.without_zeros(), target.without_zeros(), seed_dictionary, identical)
     if chosen.seeds == ("refused" if known else "required"):
         need = "takes no" if known else "needs"
         raise InputError(f"The method {method} {need} --seed-dictionary or --identical.")
     words = max(FITTED_WORDS, *(getattr(stage, "words", 0) for stage in configured.values()))
-    raw_x, raw_y, seeds = _fitted_rows(*sides, known, words, place)
+    raw_x, raw_y, seeds = _fitted_rows(source, target, known, words, place)
     prepared = Space(*preparation([raw_x, raw_y], chosen.equal_widths))
     x, y = prepared(raw_x, raw_y)
     task = Task(x, y, seeds, configured, draws, Validator(x, y, draws.seed()), progress)
@@ -73,7 +72,7 @@ def fit(
         found, verdict = _run(chosen, task)
         space = prepared + found
         if fixed_target:
-            space = _into_target(space, raw_x, raw_y, draws.seed())
+            space = into_target(space, raw_x, raw_y, draws.seed())
         progress("Mapping every word", 0, 1)
         alignment = Alignment.of(
             space, source, target, place, seeds=known, identical=identical, spelling=spelling
@@ -94,44 +93,10 @@ def attempt(source: Embeddings, target: Embeddings, **options: Any) -> Alignment
         return failure.attempt
 
 
-def fit_many(
-    languages: Mapping[str, Embeddings],
-    seed: int = 0,
-    device: str | torch.device = "auto",
-    *,
-    preset: str = "quick",
-    settings: Mapping[str, Any] | None = None,
-    progress: Progress = silent,
-) -> dict[tuple[str, str], Alignment]:
-    """An alignment for each pair of names, all in the space of the first language.
-
-    Raises `NotAlignedError` for the first pair that fails its verdict.
-    """
-    from .methods.baselines import umh
-
-    started, place = time.perf_counter(), resolve_device(device)
-    if len(languages) < 2:
-        raise InputError("Aligning needs at least two languages.")
-    configured: Any = umh.METHOD.configure(preset, settings or {})
-    draws = checked_draws(seed, place)
-    raw = [usable(side, name).vectors[:FITTED_WORDS].to(place) for name, side in languages.items()]
-    chains = preparation(raw, equal_widths=True)
-    sides = [chain(side) for chain, side in zip(chains, raw, strict=True)]
-    maps = umh.hyperalign(sides, configured["umh"], configured["gromov"], draws, progress)
-    asked = {"method": "umh", "preset": preset, "seed": seed, "languages": list(languages)}
-    alignments = {}
-    for (i, a), (j, b) in combinations(enumerate(languages), 2):
-        validator, found = (
-            Validator(sides[i], sides[j], draws.seed()),
-            Space.linear(maps[i], maps[j]),
-        )
-        task = Task(sides[i], sides[j], None, configured, draws, validator, progress)
-        inputs = languages[a], languages[b]
-        alignment = Alignment.of(Space(chains[i], chains[j]) + found, *inputs, place)
-        alignment.report = report(task, validator.by_regrowth(found), inputs, asked, started)
-        raise_if_failed(alignment, f"{a} and {b}")
-        alignments[a, b] = alignment
-    return alignments
+def raise_if_failed(alignment: Alignment, what: str = "The spaces") -> None:
+    if not alignment.report["aligned"]:
+        reason, advice = alignment.report["verdict"]["reason"], alignment.report["advice"]
+        raise NotAlignedError(f"{what} could not be aligned: {reason}. {advice}", alignment)
 
 
 def checked_draws(seed: int, device: torch.device) -> Draws:
@@ -141,8 +106,10 @@ def checked_draws(seed: int, device: torch.device) -> Draws:
 
 
 def usable(side: Embeddings, name: str) -> Embeddings:
+    """Each word once and each vector once, so that other forms and copies do not weigh on a fit."""
     side.check_finite(f"The {name}")
     side = side.without_zeros()
+    side = side.where(is_distinct(side.word_rows))
     if len(side) < FEWEST_WORDS or side.dimensions < 2:
         raise InputError(
             f"The {name} has {len(side)} usable words of {side.dimensions} dimensions, and a map "
@@ -167,7 +134,12 @@ def _seed_words(
     if dictionary is None:
         return []
     dictionary.check(source, target)
-    return dictionary.known(source, target)
+    known = dictionary.known(source, target)
+    if missing := len(dictionary) - len(known):
+        notice(
+            f"{dictionary.name}: {missing:,} pairs have a word with no vector, and were left out."
+        )
+    return known
 
 
 def _fitted_rows(
@@ -178,7 +150,10 @@ def _fitted_rows(
     device: torch.device,
 ) -> tuple[Tensor, Tensor, Tensor | None]:
     """The vectors that fitting touches, and the seeds as rows of those."""
+    source, target = usable(source, "source"), usable(target, "target")
     pairs = Dictionary(known).rows(source, target).to(device)
+    if known and not len(pairs):
+        raise InputError("Every seed pair has a word whose vector is a copy of another word's.")
     vectors, columns = [], []
     for side, rows in zip((source, target), pairs.T, strict=True):
         frequent = torch.arange(min(len(side), words), device=device)
@@ -215,7 +190,7 @@ def _run(method: Method, task: Task) -> tuple[Space, Verdict]:
     return method.refine(task, [space]) if verdict.aligned else space, verdict
 
 
-def _into_target(space: Space, x: Tensor, y: Tensor, seed: int) -> Space:
+def into_target(space: Space, x: Tensor, y: Tensor, seed: int) -> Space:
     """Carry the source on from the shared space into the target's own, which stays untouched."""
     (u, v), y = space(x, y), unit(y)
     pairs = induce(u, v, [Space()]).most_confident(0.8)

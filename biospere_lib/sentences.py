@@ -1,33 +1,22 @@
 """Sentence retrieval: find each sentence's translation among all those of the other language."""
 
-import html
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from torch import Tensor
 
 from .alignment import Alignment
-from .core.embeddings import Embeddings, fold
+from .core.dictionary import seem_swapped
+from .core.embeddings import Embeddings
 from .core.errors import InputError
 from .core.linalg import unit
 from .core.retrieval import Retrieval, Retriever
+from .core.tokens import tokenise
 from .evaluation import DEPTH, Scores, first_hit
-
-# Python's \w leaves out combining marks, which are part of a word in many scripts.
-_LETTER = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff]"
-TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{_LETTER}+(?:-{_LETTER}+)*|'(?:s|t|re|ve|ll|d|m)\b|\S")
-
-
-def tokenise(line: str) -> list[str]:
-    """Lower-cased words and marks. Raw text and Moses' tokenised, escaped text come out alike."""
-    line = re.sub(
-        r"&(amp|apos|quot|lt|gt|#\d{1,5});", lambda entity: html.unescape(entity[0]), line
-    )
-    return TOKEN.findall(fold(line).replace("’", "'"))
 
 
 @dataclass(frozen=True)
@@ -68,9 +57,13 @@ def retrieve_sentences(
     lines = zip(target, source) if reverse else zip(source, target)
     pairs = [pair for a, b in lines if all(pair := (tokenise(a), tokenise(b)))]
     sides = alignment.sides(reverse)
+    if seem_swapped(map(chain.from_iterable, zip(*pairs)), *sides):
+        raise InputError(
+            "The texts seem to be swapped: give the alignment's source language first."
+        )
     known = [sides[0].find(word) is not None for query, _ in pairs for word in query]
     if not any(known):
-        raise InputError("No word of the queries has a vector; check the order of the two texts.")
+        raise InputError("No word of the queries has a vector; check their language.")
     queries, keys = (sentence_vectors(texts, side) for texts, side in zip(zip(*pairs), sides))
     retriever, usable = Retriever.both_ways(queries, keys)[0], queries.any(1).tolist()
 

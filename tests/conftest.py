@@ -155,7 +155,7 @@ def cli(monkeypatch, capsys):
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["biospere", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
         with warnings.catch_warnings(action="always"), pytest.raises(SystemExit) as ended:
             main()
         return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())

@@ -1,11 +1,12 @@
 """Coverage-guided fuzzing of the parsers. Anything but a result or an `InputError` is a fault.
 
 pip install atheris
-python tests/fuzz.py vectors|dictionary -max_total_time=600 -timeout=10
+python tests/fuzz.py vectors|fasttext|dictionary -max_total_time=600 -timeout=10 -rss_limit_mb=2048
 """
 
 import gzip
 import io
+import lzma
 import sys
 import tempfile
 import warnings
@@ -18,6 +19,7 @@ import torch  # noqa: F401  (imported first, so that it is not instrumented)
 
 with atheris.instrument_imports(include=["biospere_lib"]):
     from biospere_lib import InputError, load_dictionary, load_embeddings
+from formats.test_fasttext import model
 
 
 def archive():
@@ -35,8 +37,11 @@ TARGETS = {
             gzip.compress(TEXT),
             b"1 2\ndog " + np.float32([1, 2]).tobytes(),
             archive(),
+            lzma.compress(TEXT),
+            b"0.5 1\nw 3:0.5\n",
         ],
     ),
+    "fasttext": (load_embeddings, [model(), model(1, 2)]),
     "dictionary": (
         load_dictionary,
         [b"dog Hund\ncat Katze\n", b'Title\n,en,de\n1,"dog",Hund,0.5\n', b"a\tb, c\n#x\nd;e\n"],

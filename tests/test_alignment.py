@@ -9,7 +9,7 @@ from conftest import dense_csls, noise
 import biospere_lib as bs
 from biospere_lib import alignment as module
 from biospere_lib.core.maps import Space, procrustes
-from biospere_lib.core.statistics import wilson_interval
+from biospere_lib.core.statistics import binomial_tail, wilson_interval
 from biospere_lib.datasets.toy import toy_pair
 
 
@@ -114,6 +114,12 @@ def test_the_interval_is_wilsons():
 
     expected = binomtest(566, 828).proportion_ci(method="wilson")
     assert wilson_interval(566, 828) == pytest.approx((100 * expected.low, 100 * expected.high))
+
+
+def test_the_binomial_tail_is_scipys():
+    from scipy.stats import binom
+
+    assert binomial_tail(4, 200, 0.003) == pytest.approx(binom.sf(3, 200, 0.003))
 
 
 def test_a_swapped_or_foreign_dictionary_is_refused(aligned, toy):

@@ -1,5 +1,8 @@
 """`fit`, on the situations that people bring."""
 
+import random
+from dataclasses import replace
+
 import pytest
 import torch
 from conftest import noise, precision, rotation
@@ -8,7 +11,6 @@ import biospere_lib as bs
 from biospere_lib import fitting
 from biospere_lib.core.draws import Draws
 from biospere_lib.datasets.toy import toy_pair
-from biospere_lib.methods.task import Method
 
 SHORT = {"search.starts": 2}
 
@@ -113,7 +115,7 @@ def test_seeds_are_held_back_for_the_verdict_and_left_out_of_the_score(toy, monk
         seen.append(len(task.seeds))
         return real.start(task)
 
-    spying = Method(start, real.refine, real.stages, real.presets)
+    spying = replace(real, start=start)
     monkeypatch.setattr(fitting, "find_method", lambda _: spying)
     alignment = bs.fit(*toy[:2], seed_dictionary=seeds)
     assert seen == [80]
@@ -121,6 +123,36 @@ def test_seeds_are_held_back_for_the_verdict_and_left_out_of_the_score(toy, monk
     result = bs.evaluate(alignment, toy[2])
     assert (result.seed_words, result.words) == (100, len(toy[2].known(*toy[:2])) - 100)
     assert result.csls.precision_at_1 > 95
+
+
+@pytest.fixture(scope="module")
+def weak():
+    """So noisy that even a map from every pair translates about one word in ten."""
+    source, target, gold = toy_pair(2500, noise=1.55)
+    return source, target, gold.known(source, target)
+
+
+@pytest.mark.slow
+def test_more_right_seeds_never_turn_a_pass_into_a_refusal(weak):
+    runs = [
+        fitting.attempt(*weak[:2], seed_dictionary=bs.Dictionary(weak[2][:n]), settings=SHORT)
+        for n in (40, 100, 200, 400, 1600)
+    ]
+    passes = [run.report["aligned"] for run in runs]
+    assert passes == sorted(passes)
+    assert passes[-3]
+    evidence = runs[-1].report["verdict"]["evidence"]
+    assert evidence["low"] < evidence["precision"] < 15
+    assert evidence["low"] < precision(runs[-1], bs.Dictionary(weak[2][1600:])) < evidence["high"]
+    assert "95% interval" in runs[-1].report["verdict"]["reason"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_seeds_that_are_shuffled_among_frequent_words_are_no_better_than_chance(toy, seed):
+    words, translations = zip(*toy[2].known(toy[0].head(300), toy[1]))
+    wrong = bs.Dictionary(list(zip(words, random.Random(seed).sample(translations, len(words)))))
+    with pytest.raises(bs.NotAlignedError, match="no better than chance"):
+        bs.fit(*toy[:2], "procrustes", seed, seed_dictionary=wrong)
 
 
 def test_wrong_seeds_fail_the_verdict(toy):

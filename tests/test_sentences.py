@@ -1,14 +1,16 @@
 import json
 import math
 import random
+import unicodedata
 
 import pytest
 import torch
 from conftest import command
 
 import biospere_lib as bs
+from biospere_lib.core.tokens import tokenise
 from biospere_lib.datasets.corpora import disjoint_halves, multi30k
-from biospere_lib.sentences import sentence_vectors, tokenise
+from biospere_lib.sentences import sentence_vectors
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +24,35 @@ def test_raw_and_tokenised_text_come_out_alike():
     expected = ["the", "man", "'s", '"', "t-shirt", '"', "costs", "3.50", "&", "é", "."]
     assert tokenise('The man’s "T-shirt" costs 3.50 & e\u0301.') == expected
     assert tokenise("the man &apos;s &quot; t-shirt &quot; costs 3.50 &amp; é .") == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "น้ำ ที่ ดื่ม",
+        "ភាសា ខ្មែរ",
+        "မြန်မာ စာ",
+        "می\u200cخواهم کتاب\u200cها",
+        "ශ්\u200dරී ලංකා",
+        "हिन्दी தமிழ் বাংলা",
+        "שָׁלוֹם צה״ל",
+        "ẹ\u0300kọ\u0301 col·lecció",
+        "𑄌𑄋𑄴𑄟𑄳𑄦 ພາສາ",
+    ],
+)
+def test_words_stay_whole_in_every_script(line):
+    assert tokenise(line) == unicodedata.normalize("NFC", line).split()
+
+
+def test_invisible_marks_are_no_tokens():
+    assert tokenise("\u200fhy\u00adphen น้ำ\u200bดื่ม पानी।") == ["hyphen", "น้ำ", "ดื่ม", "पानी", "।"]
+
+
+def test_swapped_texts_are_refused(aligned, parallel):
+    source, target = ([f"{line} s8 t8" for line in text] for text in parallel)
+    for reverse in (False, True):
+        with pytest.raises(bs.InputError, match="swapped"):
+            bs.retrieve_sentences(aligned, target, source, reverse)
 
 
 def test_a_sentence_is_the_idf_weighted_mean_of_its_distinct_words():

@@ -41,7 +41,9 @@ def test_an_alignment_gives_the_same_answers():
     scores = result.csls.precision_at_1, result.csls.mrr, result.cosine.mrr
     assert [result.words, result.seed_words, *scores] == ANSWERS["scores"]
     exported = bs.load_dictionary(RELEASE / "alignment/dictionary.tsv").pairs
-    assert [pair[:2] for pair in loaded.dictionary()] == exported
+    # The pairs that the user gave now take the place of any that were found for their words.
+    found = {pair for pair in exported if pair[0] not in dict(loaded.seeds)}
+    assert {pair[:2] for pair in loaded.dictionary()} == found | set(loaded.seeds)
 
 
 def test_a_translator_gives_the_same_answers():

@@ -1,5 +1,6 @@
 """The `biospere` command: its subcommands, and its exit statuses."""
 
+import re
 import sys
 import warnings
 from io import TextIOWrapper
@@ -11,6 +12,11 @@ from . import aligning, data, mt, running, using
 from .options import BAD_INPUT, NOT_ALIGNED
 from .terminal import note
 
+OUT_OF_MEMORY = re.compile(
+    "allocate memory|out of memory|bad_alloc|ALLOC_FAILED|create a primitive"
+)
+"""torch reports it as a RuntimeError, in the words of whichever library asked for it."""
+
 app = typer.Typer(
     help="Find which words translate each other, with no dictionary.\n\nExample: biospere demo",
     no_args_is_help=True,
@@ -18,12 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(aligning.demo)
-app.command()(aligning.align)
-app.command()(aligning.align_many)
-app.command()(using.translate)
-app.command()(using.evaluate)
-app.command()(using.retrieve)
+fitting_commands = aligning.demo, aligning.align, aligning.align_many
+for command in (*fitting_commands, using.translate, using.evaluate, using.retrieve):
+    app.command()(command)
 app.command(context_settings=running.WITH_PARAMETERS)(running.run)
 app.command(context_settings=running.WITH_PARAMETERS)(running.book)
 app.command()(running.sweep)
@@ -61,6 +64,9 @@ def main() -> None:
     except NotebookError as error:
         note(error)
         sys.exit(1)
-    except (OSError, MemoryError) as error:
-        note(f"Stopped, with earlier results left whole: {str(error) or 'out of memory'}.")
+    except (OSError, MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not OUT_OF_MEMORY.search(str(error)):
+            raise
+        cause = error if isinstance(error, OSError) else "out of memory, so use fewer words"
+        note(f"Stopped, with earlier results left whole: {cause}.")
         sys.exit(BAD_INPUT)

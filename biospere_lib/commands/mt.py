@@ -1,7 +1,9 @@
 """The commands under `biospere mt`."""
 
 import sys
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +11,7 @@ from typer import Argument, Option, echo
 
 import biospere_lib as bs
 
+from ..formats.texts import read_lines
 from . import options, terminal
 from .options import Changes, Device, Encoding, Overwrite, Preset, Reverse, Seed
 
@@ -39,23 +42,12 @@ def train(
     Example: biospere mt train en.txt de.txt --alignment en-de --out model --minutes 10
     """
     from .. import translation
-    from ..formats.texts import read_lines
 
+    texts = read_lines(source, encoding), read_lines(target, encoding)
+    run = *texts, bs.load_alignment(alignment, device), out, system, minutes, seed, device
+    asked = options.settings(preset, changes)
     with terminal.progress_bars() as progress:
-        report = translation.train(
-            read_lines(source, encoding),
-            read_lines(target, encoding),
-            bs.load_alignment(alignment, device),
-            out,
-            system,
-            minutes,
-            seed,
-            device,
-            preset=preset,
-            settings=options.settings(changes),
-            overwrite=overwrite,
-            progress=progress,
-        ).report
+        report = translation.train(*run, overwrite=overwrite, progress=progress, **asked).report
     kept = [entry for entry in report["history"] if entry["kept"]][-1]
     echo(
         f"Trained {report['steps']:,} steps in {report['seconds'] / 60:.1f} minutes. The model in "
@@ -69,21 +61,24 @@ def translate(
     beam: Beam = 4,
     word_by_word: Annotated[bool, Option("--word-by-word", help="Use the baseline.")] = False,
     device: Device = "auto",
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """Translate standard input, in UTF-8, to standard output, line for line.
+    """Translate standard input to standard output, line for line.
 
     Example: biospere mt translate model < english.txt > german.txt
     """
     from ..translation import load_translator
 
     translator = load_translator(model, device)
-    while batch := list(islice(sys.stdin.buffer, 1 if sys.stdin.isatty() else LINES_AT_ONCE)):
-        lines = [line.decode("utf-8-sig", "replace") for line in batch]
-        if word_by_word:
-            found = translator.word_by_word(lines, reverse)
-        else:
-            found = translator.translate(lines, reverse, beam)
-        echo("".join(f"{terminal.printable(line)}\n" for line in found).encode(), nl=False)
+    translating = (
+        translator.word_by_word if word_by_word else partial(translator.translate, beam=beam)
+    )
+    if sys.stdin.isatty():
+        batches: Iterable[Sequence[str]] = ([typed] for typed in sys.stdin)
+    else:
+        batches = batched(read_lines(sys.stdin.buffer, encoding), LINES_AT_ONCE, strict=False)
+    for lines in batches:
+        echo("\n".join(map(terminal.printable, translating(lines, reverse))))
 
 
 def evaluate(
@@ -99,12 +94,14 @@ def evaluate(
 
     Example: biospere mt evaluate model test.en test.de
     """
-    from ..formats.texts import read_lines
     from ..translation import bleu, load_translator
 
     lines, gold = read_lines(queries, encoding), read_lines(references, encoding)
     translator = load_translator(model, device)
-    echo(f"word by word\t{bleu(translator.word_by_word(lines, reverse), gold):.1f}")
-    echo(
-        f"{translator.report['system']}\t{bleu(translator.translate(lines, reverse, beam), gold):.1f}"
+    translator.check_order(lines, gold, reverse)
+    literal, learnt = (
+        translator.word_by_word(lines, reverse),
+        translator.translate(lines, reverse, beam),
     )
+    echo(f"word by word\t{bleu(literal, gold):.1f}")
+    echo(f"{translator.report['system']}\t{bleu(learnt, gold):.1f}")

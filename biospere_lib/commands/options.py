@@ -19,17 +19,19 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Reverse = Annotated[bool, Option("--reverse", help="Translate from the target to the source.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Encoding = Annotated[str, Option(help="The encoding of the input files.")]
-Language = Annotated[str | None, Option(help="For hf:MODEL, the language to keep, such as en.")]
+Language = Annotated[str | None, Option(help="Such as en: rank its words by frequency.")]
 Preset = Annotated[str, Option(help="quick, or paper for the published settings.")]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result at --out.")]
+Columns = Annotated[str | None, Option(metavar="A,B", help="The dictionary's columns of words.")]
 MaxVocab = Annotated[int | None, Option(help="Read only this many words of each.")]
 
 
-def settings(changes: list[str] | None) -> dict[str, Any]:
-    return dict(map(_setting, changes or []))
+def settings(preset: str, changes: list[str] | None) -> dict[str, Any]:
+    """--preset and --set, as the library's keyword arguments."""
+    return {"preset": preset, "settings": dict(map(_setting, changes or []))}
 
 
 def _setting(change: str) -> tuple[str, Any]:

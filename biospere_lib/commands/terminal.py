@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -39,15 +39,9 @@ def progress_bars() -> Iterator[Progress]:
     from rich import progress as rich
     from rich.console import Console
 
-    columns = (
-        "{task.description}",
-        rich.BarColumn(),
-        rich.MofNCompleteColumn(),
-        rich.TimeElapsedColumn(),
-    )
-    with rich.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bars:
+    columns = "{task.description}", rich.BarColumn(), rich.MofNCompleteColumn()
+    shown: dict = {"console": Console(stderr=True), "transient": True, "redirect_stdout": False}
+    with rich.Progress(*columns, rich.TimeElapsedColumn(), **shown) as bars:
 
         def update(label: str, done: int, total: int) -> None:
             if label not in tasks:
@@ -67,9 +61,7 @@ def translation_lines(word: str, translations: list[Translation]) -> str:
 
 
 def evaluation_json(result: Evaluation) -> str:
-    fields = asdict(replace(result, answers=()))
-    del fields["answers"]
-    return json.dumps(fields, indent=1)
+    return json.dumps({k: v for k, v in asdict(result).items() if k != "answers"}, indent=1)
 
 
 def score_table(rankings: dict[str, Scores]) -> str:

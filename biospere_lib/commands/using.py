@@ -13,8 +13,9 @@ from typer import Argument, Option, echo
 import biospere_lib as bs
 
 from ..core.errors import InputError
+from ..formats.texts import read_lines
 from . import terminal
-from .options import BAD_INPUT, Device, Encoding, Json, Result, Reverse
+from .options import BAD_INPUT, Columns, Device, Encoding, Json, Result, Reverse
 from .terminal import note
 
 
@@ -25,6 +26,7 @@ def translate(
     reverse: Reverse = False,
     as_json: Json = False,
     device: Device = "auto",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Print each word's translations: word, translation, score and confidence.
 
@@ -34,10 +36,10 @@ def translate(
     """
     if not words and sys.stdin.isatty():
         raise InputError("Name some words, or pipe them in, one a line.")
-    alignment = bs.load_alignment(folder, device)
     if not words or words == ["-"]:
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "backslashreplace")
-        words = [word for line in re.split("[\r\n]", text) if (word := line.strip(" \t"))]
+        lines = read_lines(sys.stdin.buffer, encoding)
+        words = [word for line in lines if (word := line.strip(" \t"))]
+    alignment = bs.load_alignment(folder, device)
     source, _ = alignment.sides(reverse)
     known = [word for word in words if source.find(word) is not None]
     found = alignment.translate(dict.fromkeys(known), k, reverse)
@@ -60,6 +62,7 @@ def translate(
 def evaluate(
     folder: Result,
     gold: Annotated[Path, Argument(help="A dictionary whose first column holds the queries.")],
+    columns: Columns = None,
     reverse: Reverse = False,
     as_json: Json = False,
     device: Device = "auto",
@@ -69,8 +72,10 @@ def evaluate(
 
     Example: biospere evaluate en-de en-de.5000-6500.txt
     """
-    dictionary = bs.load_dictionary(gold, encoding)
-    result = bs.evaluate(bs.load_alignment(folder, device), dictionary, reverse)
+    alignment = bs.load_alignment(folder, device)
+    sides = alignment.sides(reverse)
+    dictionary = bs.load_dictionary(gold, encoding, columns=columns, vocabularies=sides)
+    result = bs.evaluate(alignment, dictionary, reverse)
     echo(terminal.evaluation_json(result) if as_json else terminal.evaluation_table(result))
 
 
@@ -90,7 +95,6 @@ def retrieve(
     Example: biospere retrieve en-de tatoeba-en-de
     """
     from ..datasets.corpora import tatoeba
-    from ..formats.texts import read_lines
 
     if target:
         texts = read_lines(Path(source), encoding), read_lines(target, encoding)

@@ -1,9 +1,8 @@
-"""Words with their vectors, and dictionaries of word pairs."""
+"""Words with their vectors, and what counts as the same word."""
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -13,10 +12,18 @@ from torch import Tensor
 
 from .errors import InputError
 
+COPY = -1
+"""Marks a row that has the vector of an earlier one, as most do in a pruned table."""
+
 
 def fold(word: str) -> str:
     """The spelling under which case and Unicode composition no longer matter."""
-    return unicodedata.normalize("NFC", word).lower()
+    return unicodedata.normalize("NFC", word).replace("İ", "i").lower()
+
+
+def is_distinct(word_rows: Tensor) -> Tensor:
+    """Which rows are the first with their word and their vector. Only they shape a map."""
+    return word_rows == torch.arange(len(word_rows), device=word_rows.device)
 
 
 class Embeddings:
@@ -57,6 +64,18 @@ class Embeddings:
     def folded_rows(self) -> dict[str, int]:
         return {fold(self.words[row]): row for row in range(len(self) - 1, -1, -1)}
 
+    @cached_property
+    def word_rows(self) -> Tensor:
+        """For each row, the first row of its word in any case, or `COPY`."""
+        codes = [hash(vector.tobytes()) for vector in self.vectors.cpu().numpy()]
+        owners: dict[int, int] = {}
+        firsts: dict[str, int] = {}
+        rows = [
+            firsts.setdefault(fold(word), row) if owners.setdefault(code, row) == row else COPY
+            for row, (word, code) in enumerate(zip(self.words, codes, strict=True))
+        ]
+        return torch.tensor(rows, dtype=torch.long, device=self.vectors.device)
+
     def find(self, word: str) -> int | None:
         """The row of `word`: by exact spelling first, then ignoring case and composition."""
         row = self.rows.get(word)
@@ -78,6 +97,9 @@ class Embeddings:
         """The given rows, in the given order."""
         rows = list(rows)
         return Embeddings([self.words[row] for row in rows], self.vectors[rows], self.origin)
+
+    def where(self, kept: Tensor) -> Embeddings:
+        return self if kept.all() else self.select(kept.nonzero()[:, 0].tolist())
 
     def head(self, count: int | None) -> Embeddings:
         """The `count` most frequent words."""
@@ -101,45 +123,4 @@ class Embeddings:
 
     def without_zeros(self) -> Embeddings:
         """Leave out the zero vectors, which have no direction to compare."""
-        kept = self.extents() != 0
-        return self if kept.all() else self.select(kept.nonzero()[:, 0].tolist())
-
-
-@dataclass(frozen=True)
-class Dictionary:
-    """Pairs of a word and a translation. A word may have several."""
-
-    pairs: Sequence[tuple[str, str]] = field(repr=False)
-    name: str = "dictionary"
-
-    def __len__(self) -> int:
-        return len(self.pairs)
-
-    def reversed(self) -> Dictionary:
-        return Dictionary([(b, a) for a, b in self.pairs], f"{self.name}, reversed")
-
-    def known(self, source: Embeddings, target: Embeddings) -> list[tuple[str, str]]:
-        """The pairs whose words both have a vector."""
-        return [(a, b) for a, b in self.pairs if None not in (source.find(a), target.find(b))]
-
-    def check(self, source: Embeddings, target: Embeddings) -> None:
-        """Refuse a dictionary that has no known pair, or whose columns are swapped."""
-        # Words spelt alike are known either way round, so they say nothing about the order.
-        telling = Dictionary([(a, b) for a, b in self.pairs if fold(a) != fold(b)])
-        straight, swapped = len(telling.known(source, target)), len(telling.known(target, source))
-        if swapped > 2 * straight:
-            raise InputError(
-                f"The columns of {self.name} seem to be swapped: {straight:,} of its pairs are "
-                f"known as written and {swapped:,} the other way round. The first column must "
-                "hold the language that is translated from."
-            )
-        if not self.known(source, target):
-            raise InputError(
-                f"None of the {len(self):,} pairs in {self.name} has a vector for both words; "
-                "check that it is for these two languages."
-            )
-
-    def rows(self, source: Embeddings, target: Embeddings) -> Tensor:
-        """The distinct known pairs as an (n, 2) tensor of rows."""
-        pairs = sorted({(source.row(a), target.row(b)) for a, b in self.known(source, target)})
-        return torch.tensor(pairs, dtype=torch.long, device=source.vectors.device).reshape(-1, 2)
+        return self.where(self.extents() != 0)

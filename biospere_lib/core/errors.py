@@ -1,5 +1,7 @@
 """The ways in which a run can go wrong, and the notice that it can go on."""
 
+import warnings
+from pathlib import Path
 from typing import Any
 
 
@@ -9,6 +11,11 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """An input was read, but part of it was repaired or left out."""
+
+
+def notice(message: str) -> None:
+    """Give an `InputWarning` at the line that called the library."""
+    warnings.warn(message, InputWarning, skip_file_prefixes=(str(Path(__file__).parents[1]),))
 
 
 class NotebookError(RuntimeError):

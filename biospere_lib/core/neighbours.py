@@ -123,9 +123,10 @@ def top_k_both_ways(x: Tensor, y: Tensor, k: int) -> tuple[Neighbours, Neighbour
     return forward.found, backward.found
 
 
-def hubness(x: Tensor, y: Tensor) -> Tensor:
-    """r(x): the mean cosine of each row of `x` to its nearest rows of `y`."""
-    return top_k(x, y, NEIGHBOURHOOD).scores.mean(1)
+def hubness(x: Tensor, y: Tensor, bias: Tensor | None = None) -> Tensor:
+    """r(x): the mean cosine of each row of `x` to its nearest rows of `y` that `bias` leaves at 0."""
+    counted = len(y) if bias is None else int((bias == 0).sum())
+    return top_k(x, y, min(NEIGHBOURHOOD, counted), bias).scores.mean(1)
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,17 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+type Stages = dict[str, type[Settings]]
+"""The settings that something takes, by the name before the dot in `stage.setting`."""
+
+
 def setting(default: Any, description: str, **bounds: Any) -> Any:
     """A field of `Settings`. The book's settings page shows its description."""
     return Field(default, description=description, **bounds)
 
 
 def configure(
-    stages: Mapping[str, type[Settings]],
+    stages: Stages,
     presets: Mapping[str, Mapping[str, Any]],
     preset: str,
     changes: Mapping[str, Any],

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from ..core.embeddings import Dictionary, Embeddings
+from ..core.dictionary import Dictionary
+from ..core.embeddings import Embeddings
 from ..core.errors import InputError
 from ..formats.limits import check_max_vocab
 from . import corpora, sources

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.embeddings import Dictionary, Embeddings
+from ..core.dictionary import Dictionary
+from ..core.embeddings import Embeddings
 from ..core.errors import InputError
 from ..core.maps import normalise, projection
 from ..formats.dictionaries import load_dictionary
-from ..formats.hub import by_frequency, plain_words
+from ..formats.frequency import by_frequency
+from ..formats.hub import LOWEST_ZIPF, plain_words
 from ..formats.vectors import load_embeddings
 from .downloads import download, fetch, local, locate
 
@@ -84,7 +86,8 @@ def _read_spacy_wheel() -> Embeddings:
     # Rare words were pruned, and point at a neighbour's row. The first key of a row is its own.
     owners = {row: key for key, row in reversed(vocab.vectors.key2row.items())}
     kept = plain_words((vocab.strings[key], row) for row, key in sorted(owners.items()))
-    return by_frequency(Embeddings(kept, vocab.vectors.data[list(kept.values())]), "fr")
+    table = Embeddings(kept, vocab.vectors.data[list(kept.values())])
+    return by_frequency(table, "fr", lowest=LOWEST_ZIPF)
 
 
 def fasttext(language: str, max_vocab: int | None = None) -> Embeddings:

@@ -2,8 +2,9 @@
 
 import torch
 
+from ..core.dictionary import Dictionary
 from ..core.draws import Draws
-from ..core.embeddings import Dictionary, Embeddings
+from ..core.embeddings import Embeddings
 from ..core.linalg import polar
 
 

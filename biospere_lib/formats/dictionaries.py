@@ -1,184 +1,183 @@
-"""Dictionaries as people and spreadsheets save them."""
+"""Dictionaries as people and spreadsheets save them. What is ambiguous is refused."""
 
 import csv
 import os
-import re
-import warnings
-from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from statistics import mode
+from typing import Any, NamedTuple
 
-from ..core.embeddings import Dictionary
-from ..core.errors import InputError, InputWarning
-from .texts import read_lines
+import regex
 
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?|(?i:n/a|nan|-?inf|#\S+)")
-ALTERNATIVES = re.compile(r"(?<=[^\W\d]) ?[,;|] ?(?=[^\W\d])")
-BROKEN_CELL = re.compile(r'(?:^|[\t;,])"[^"\s;,][^"\t\n]{0,99}[\t\n][^"]{0,200}"(?=$|[\t;,])', re.M)
-COLUMN_LABEL = re.compile(
-    r"(source|target|src|tgt|trg|word|term|translations?|lang|language|l[12])"
-    r"([ _-]?(words?|lang|language|term|[12]))?"
+from ..core.dictionary import Dictionary
+from ..core.embeddings import Embeddings
+from ..core.errors import InputError, notice
+from .texts import read_text
+
+NUMBER = regex.compile(
+    r"[-+−]?[.,]?\d[\d.,:/ -]*+(e[-+]?\d+)?%?|n/?a|nan|-?inf|#\S+[!?a]|-", regex.I
 )
-LANGUAGES = (
-    "en english englisch anglais inglés",
-    "de german deutsch allemand alemán",
-    "fr french französisch français francés",
-    "es spanish spanisch espagnol español",
-    "italian italienisch italiano",
-    "pt portuguese português",
-    "nl dutch nederlands",
-    "ru russian русский",
-    "fi finnish suomi",
-    "hebrew",
-    "ro romanian română",
-    "pl polish polski",
-    "tr turkish türkçe",
-    "ar arabic",
-    "hindi",
-    "zh chinese",
-    "japanese",
-    "ko korean",
-)
-LANGUAGE_OF = {name: names for names in LANGUAGES for name in names.split()}
-type Row = tuple[int, list[str]]
+FRACTION = regex.compile(r"[-+]?\d*[.,]\d.*")
+LIST_MARK = regex.compile(r"(?<=[\p{L}\p{M}]) ?[,;|،؛，；、] ?(?=\p{L})")
+ANNOTATION = regex.compile(r" (\{[^{}]{1,40}\}|\[[^\[\]]{1,40}\])")
+SPACE_IN_LIST = regex.compile(r"(?<=^\S{1,99} [^\t]{1,999}[,;]) (?=\p{L}[^\t]*$)")
+REMARK = regex.compile(r"(?i)\b(pos|speech|kind|type|class|category|gender|example|note)s?\b")
+"""Labels of columns that describe a pair. Any other text might say that the pair is wrong."""
+LABELS = """source src quelle word words wort mot palabra term,
+target tgt trg ziel cible translation translations übersetzung traduction traducción, l1, l2,
+english englisch anglais inglés, german deutsch allemand alemán, italian italienisch italiano,
+french französisch français francés, spanish spanisch espagnol español, dutch nederlands,
+portuguese português, russian русский, finnish suomi, romanian română, polish polski,
+turkish türkçe, hebrew, arabic, hindi, chinese, japanese, korean"""
+"""What a header may call a column of words. Two names for the same thing are a pair."""
+ROLES = {name: role for role, names in enumerate(LABELS.split(",")) for name in names.split()}
+SOURCE, TARGET = 0, 1
+LANGUAGE_CODES = set(regex.findall(r"\w+", "en de fr es it pt nl ru fi he ro pl tr ar hi zh ja ko"))
+LONGEST_TITLE, COMMON_WORDS = 10, 1000
+CHOOSE = "Choose its two columns of words by number or name, as in --columns 1,2."
 
 
-def load_dictionary(path: str | os.PathLike, encoding: str = "utf-8") -> Dictionary:
-    """Read pairs separated by spaces, tabs, commas or semicolons, one word to a line.
+class Row(NamedTuple):
+    place: str
+    cells: dict[int, str]
+    """Those that are not empty, by column from 1."""
 
-    Titles, a header, blank rows, row numbers and scores are passed over. Raises `InputError`
-    where a line could be read in two ways.
+    def fault(self, what: str) -> InputError:
+        return InputError(f"{self.place}: {' | '.join(self.cells.values())[:80]!r} {what}")
+
+
+def load_dictionary(
+    path: str | os.PathLike,
+    encoding: str = "utf-8",
+    *,
+    columns: str | Sequence[str | int] | None = None,
+    vocabularies: Sequence[Embeddings] = (),
+) -> Dictionary:
+    """Read a word and its translation from each row. `columns` are two names, or numbers from 1.
+
+    The `vocabularies` of the two sides tell whether a first row such as "es de" is a header.
     """
-    path = Path(path)
-    written = read_lines(path, encoding)
-    _refuse_broken_cells("\n".join(written), path)
-    lines = [(n, line) for n, line in enumerate(written, 1) if line.strip()]
-    separator = _separator([line for _, line in lines])
-    rows = [(n, cells) for n, line in lines if any(cells := _cells(line, separator, path, n))]
-    untabbed = {n for n, line in lines if separator == "\t" and "\t" not in line.strip()}
-    rows = _body(_without_row_numbers(rows), separator, untabbed, path)
-    if not rows:
-        raise InputError(f"{path} holds no word pairs.")
-    # Where most rows have a score, whatever stands in its place, such as n/a, is no translation.
-    scored = 2 * sum(len(c) > 2 and bool(NUMBER.fullmatch(c[2])) for _, c in rows) > len(rows)
-    rows = [(n, cells[:2] if scored else _without_scores(cells)) for n, cells in rows]
-    # A column that is always filled may as well be a part of speech as a second translation.
-    ragged = separator is not None and len({len(cells) for _, cells in rows}) > 1
-    pairs = [pair for row in rows for pair in _pairs(row, ragged, separator, path)]
-    return Dictionary(list(dict.fromkeys(pairs)), path.name)
-
-
-def _refuse_broken_cells(text: str, path: Path) -> None:
-    if found := BROKEN_CELL.search(text):
-        number = text.count("\n", 0, found.start()) + 1
-        raise InputError(f"{path}, line {number}: a quoted cell holds a tab or a line break.")
-
-
-def _separator(lines: list[str]) -> str | None:
-    """The mark that most lines hold, or None for spaces."""
-    for mark in "\t;,|":
-        holding = [line for line in lines if mark in line.strip()]
-        # In "dog Hund,Köter" it is the space that separates the columns.
-        spaced = mark != "\t" and all(" " in line.split(mark)[0].strip() for line in holding)
-        if 2 * len(holding) >= len(lines) and not spaced:
-            return mark
-    return None
-
-
-def _cells(line: str, separator: str | None, path: Path, number: int) -> list[str]:
-    if "\t" in line.strip() and separator in (None, "\t"):
-        # Tabs are split as they stand, so that a word such as " stays a word.
-        cells = [_unquoted(cell.strip(" ")) for cell in line.split("\t")]
-    elif separator in (None, "\t"):
-        cells = [_unquoted(cell) for cell in re.split("[ \t]+", line.strip(" \t"))]
+    chosen = columns.split(",") if isinstance(columns, str) else columns or ()
+    names = [str(column).strip().casefold() for column in chosen]
+    if names and not len(names) == len(set(names)) == 2:
+        raise InputError(f"--columns takes two columns, as in 1,2 or word,gloss, not {columns!r}.")
+    rows, first = _table(Path(path), encoding)
+    if not all(map(str.isdecimal, names)):
+        labels = [{c.casefold(): n for n, c in row.cells.items()} for row in rows[:LONGEST_TITLE]]
+        first = next((n for n, own in enumerate(labels, 1) if set(names) <= own.keys()), 0)
+        if not first:
+            raise InputError(f"{path} has no header that holds {names[0]!r} and {names[1]!r}.")
+        header, places = rows[first - 1].cells, [labels[first - 1][name] for name in names]
     else:
-        try:
-            cells = next(csv.reader([line], delimiter=str(separator), skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{path}, line {number}: {error}.") from error
-    cells = [cell.strip(" \t") for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+        # A doubtful row is a pair if the columns were numbered, and a header if it has a title.
+        doubt = False if names else bool(first) or None
+        header = rows[first].cells if rows and _is_header(rows[first:], vocabularies, doubt) else {}
+        first += bool(header)
+        places = list(map(int, names)) or (
+            _word_columns(header, rows[first:]) if rows[first:] else []
+        )
+    pairs = [pair for row in rows[first:] if row.cells != header for pair in _pairs(row, places)]
+    if not pairs:
+        raise InputError(f"{path} holds no word pairs.")
+    if skipped := " / ".join(" ".join(row.cells.values()) for row in rows[:first]):
+        notice(f"{path}: {skipped[:80]!r} was taken for a heading and left out.")
+    return Dictionary(list(dict.fromkeys(pairs)), Path(path).name)
 
 
-def _unquoted(cell: str) -> str:
-    quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
-    return cell[1:-1].replace('""', '"') if quoted else cell
+def _table(path: Path, encoding: str) -> tuple[list[Row], int]:
+    """The rows, without blank ones and comments, and how many of them are a title."""
+    lines = read_text(path, encoding, "--encoding, or in align --seed-encoding").split("\n")
+    # A title may hold any mark, and so may quotes and the decimal comma of a score.
+    plain = [regex.sub(r'"[^"\t]*"| \d+,\d+$', "x", line).strip() for line in lines if line.strip()]
+    lower = plain[len(plain) // 2 :]
+    counts = {" ": len(lower) // 2} | {mark: sum(mark in x for x in lower) for mark in "\t;,|"}
+    mark = max(counts, key=counts.__getitem__)
+    quoted = mark not in "\t " or not any('"' in line.split(mark) for line in lines)
+    rows = _rows(path, lines, mark, quoted)
+    usual = mode([*(len(row.cells) for row in rows[len(rows) // 2 :][::-1] if row.cells), 2])
+    rows = [r for r in rows if len(r.cells) == usual or r.cells.get(1, "")[:2] not in ("#", "# ")]
+    kept, title = [row for row in rows if row.cells], 0
+    for row, below in zip(rows, [*rows[1:], None]):
+        # Between spaces, one word too many could be a phrase, unless a blank line sets it apart.
+        extra = len(row.cells) - usual if mark == " " else 0
+        if len(row.cells) > 1 and extra <= bool(below and below.cells):
+            break
+        title += bool(row.cells)
+    if mark == " " and (wide := [row for row in kept[title + 1 :] if len(row.cells) > usual]):
+        raise wide[0].fault("has more than two columns. Put a tab between the sides of a phrase.")
+    return kept, title if title < min(LONGEST_TITLE, len(kept)) else 0
 
 
-def _without_row_numbers(rows: list[Row]) -> list[Row]:
-    """Drop leading columns that are empty or count the rows."""
-    while rows and not any(cells[0] for _, cells in rows):
-        rows = [(n, cells[1:]) for n, cells in rows]
-    numbered = sum(len(cells) > 2 and cells[0].isdecimal() for _, cells in rows)
-    if 2 * numbered > len(rows):
-        return [(n, cells[1:] if len(cells) > 2 else cells) for n, cells in rows]
+def _rows(path: Path, lines: list[str], mark: str, quoted: bool) -> list[Row]:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    read = partial(csv.reader, quoting=quoting, skipinitialspace=True, strict=True)
+    whole = read((f"{line}\n" for line in lines), delimiter=mark)
+    # In a file with spaces, a tab sets off a phrase, and commas make a list.
+    spaced = (SPACE_IN_LIST.sub("", line.strip(" \t")) for line in lines)
+    by_line = (next(read([line], delimiter="\t" if "\t" in line else " ")) for line in spaced)
+    rows, number = [], 1
+    try:
+        for cells in by_line if mark == " " else whole:
+            filled = {n: text for n, cell in enumerate(cells, 1) if (text := cell.strip(" \t"))}
+            rows.append(Row(f"{path}, line {number}", filled))
+            number = max(number, whole.line_num) + 1
+    except csv.Error as error:
+        if quoted and mark in "\t ":  # quotes that do not pair up are part of the words
+            return _rows(path, lines, mark, False)
+        raise InputError(f"{path}, line {number}: {lines[number - 1][:80]!r}: {error}.") from error
     return rows
 
 
-def _without_scores(cells: list[str]) -> list[str]:
-    return cells[:2] + [cell for cell in cells[2:] if cell and not NUMBER.fullmatch(cell)]
+def _roles(cells: dict[int, str]) -> dict[int, int]:
+    """What each column is called. A language or a side says more than "word" does."""
+    parts = {n: ROLES.keys() & regex.split(r"[\W_]+", cell.casefold()) for n, cell in cells.items()}
+    return {n: max(ROLES[part] for part in known) for n, known in parts.items() if known}
 
 
-def _body(rows: list[Row], separator: str | None, untabbed: set[int], path: Path) -> list[Row]:
-    """Drop comments, the titles and header above the first pair, and columns that it rules out."""
-    rows = [(n, cells) for n, cells in rows if not _is_comment(cells)]
-    if not rows:
-        return rows
-    usual = Counter(len(_without_scores(cells)) for _, cells in rows[::-1]).most_common(1)[0][0]
-    scored = len(_without_scores(rows[-1][1])) < len(rows[-1][1])
-    first, columns = 0, []
-    for place, (number, cells) in enumerate(rows[: min(10, len(rows) - 1)]):
-        if columns := _named_columns(cells, separator):
-            first = place + 1
-            break
-        words = len(_without_scores(cells))
-        long = words > usual and (scored or separator in (None, "\t"))
-        title = words < 2 or number in untabbed or (long and not _is_list(cells, separator, scored))
-        first += title and place == first
-    if first:
-        skipped = " / ".join(" ".join(cells) for _, cells in rows[:first])
-        message = f"{path}: {skipped[:80]!r} was taken for a heading and left out."
-        warnings.warn(message, InputWarning, stacklevel=3)
-    if len(columns) == 2 and len(rows[first - 1][1]) > 2:
-        return [(n, [cells[c] for c in columns if c < len(cells)]) for n, cells in rows[first:]]
-    return rows[first:]
+def _is_header(rows: list[Row], vocabularies: Sequence[Embeddings], doubt: bool | None) -> bool:
+    cells, text = rows[0].cells, _text_columns(rows[1:])
+    numbers = {n for n, cell in cells.items() if NUMBER.fullmatch(cell)}
+    scores = {n for row in rows[1:] for n in row.cells if n not in text and len(text) > 1}
+    if numbers or scores & cells.keys() or len(set(_roles(cells).values())) > 1:
+        return not numbers
+    codes = [cell.lower() for cell in cells.values()]
+    if not (len(codes) == len(set(codes) & LANGUAGE_CODES) == 2):
+        return False
+    if doubt is None and not vocabularies:
+        either = f"Give --columns {','.join(codes)} for a header, and --columns 1,2 for a pair."
+        raise rows[0].fault(f"could be a header or a pair. {either}")
+    common = (
+        side.head(COMMON_WORDS).find(code) is not None for side, code in zip(vocabularies, codes)
+    )
+    return not all(common) if doubt is None else doubt
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and len(_without_scores(cells)) != 2
+def _text_columns(rows: list[Row], number: regex.Pattern = NUMBER) -> dict[int, Row]:
+    """The columns that hold anything but numbers, each with the first row that shows it."""
+    return {n: r for r in rows[::-1] for n, cell in r.cells.items() if not number.fullmatch(cell)}
 
 
-def _is_list(cells: list[str], separator: str | None, scored: bool) -> bool:
-    """Whether a long first row is a word with several translations."""
-    return len(cells) > 2 and not scored and (separator is not None or _has_commas(cells))
+def _word_columns(header: dict[int, str], rows: list[Row]) -> list[int]:
+    # Without two columns of text, the items are named by whole numbers.
+    text = found if len(found := _text_columns(rows)) > 1 else _text_columns(rows, FRACTION)
+    named = {n: role for n, role in _roles(header).items() if n in text}
+    first, second, *_ = [*sorted(named if len(named) == 2 else text), 0, 0]
+    # A column of just 0 and 1 is no score, but marks the pairs that are wrong.
+    flags = {
+        n: rows[0] for n in rows[0].cells if n > 1 and {r.cells.get(n) for r in rows} == {*"01"}
+    }
+    for n, row in sorted((flags | text).items()):
+        if n not in (first, second) and not (len(named) == 2 and REMARK.search(header.get(n, ""))):
+            raise row.fault(f"has more than two columns of text, as in column {n}. {CHOOSE}")
+    backwards = named.get(first) == TARGET or named.get(second) == SOURCE
+    return [second, first] if backwards else [first, second]
 
 
-def _has_commas(cells: list[str]) -> bool:
-    return all(cell.endswith((",", ";")) for cell in cells[1:-1])
-
-
-def _named_columns(cells: list[str], separator: str | None) -> list[int]:
-    """The columns of words that a header names, the source first. None if the row is no header."""
-    # Between spaces, labels can only be told from a title's words by their place.
-    labels = [cell.lower() for cell in (cells if separator else cells[:2])]
-    named = [n for n, one in enumerate(labels) if COLUMN_LABEL.fullmatch(one) or one in LANGUAGE_OF]
-    # "english englisch" is a pair, and "english german" a header.
-    if len({LANGUAGE_OF.get(labels[n], labels[n]) for n in named}) < 2:
-        return []
-    return sorted(named, key=lambda n: not labels[n].startswith(("source", "src")))
-
-
-def _pairs(row: Row, ragged: bool, separator: str | None, path: Path) -> list[tuple[str, str]]:
-    number, cells = row
-    place = f"{path}, line {number}: {' '.join(cells)[:60]!r}"
-    if len(cells) < 2 or not all(cells[:2]):
-        raise InputError(f"{place} is not a word followed by its translation.")
-    if separator is None and _has_commas(cells):
-        cells = [cells[0], " ".join(cells[1:])]
-    if len(cells) > 2 and not ragged:
-        raise InputError(
-            f"{place} has more than two columns of text, which could be a phrase, a note or more "
-            "translations. Give each pair its own line, with a tab between its two sides."
-        )
-    return [(cells[0], word) for cell in cells[1:] for word in ALTERNATIVES.split(cell)]
+def _pairs(row: Row, places: list[int]) -> list[tuple[str, str]]:
+    word, translations = (ANNOTATION.sub("", row.cells.get(n, "")) for n in places)
+    if not (word and translations):
+        raise row.fault("is not a word followed by its translation.")
+    if {"\t", "\n"} & {*word, *translations}:
+        raise row.fault("has a quoted cell that holds a tab or a line break.")
+    return [(word, one) for one in LIST_MARK.split(translations)]

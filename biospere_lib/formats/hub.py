@@ -12,7 +12,9 @@ from safetensors.torch import load_file, save
 
 from ..core.embeddings import Embeddings, fold
 from ..core.errors import InputError
+from ..core.tokens import UNSPACED, is_word
 from .cache import cached
+from .frequency import by_frequency
 from .limits import check_shape
 
 TABLE = re.compile(
@@ -24,40 +26,23 @@ BYTES = dict(enumerate([*range(33), *range(127, 161), 173], 256))
 """Byte-level BPE writes the unprintable bytes as the characters from U+0100 on."""
 
 
-def read_input_table(model: str, language: str | None) -> Embeddings:
+def read_input_table(model: str, language: str) -> Embeddings:
     """The lower-cased words of `language` that `model` has a token for, most frequent first.
 
     `model` is OWNER/NAME, or OWNER/NAME@REVISION.
     """
-    from wordfreq import available_languages
-
-    if language is None or language not in available_languages():
-        raise InputError(
-            f"hf:{model} needs the language whose words to keep (--source-language and "
-            f"--target-language), one of: {', '.join(sorted(available_languages()))}."
-        )
     name = re.sub(r"[^\w@.-]", "--", model)
-    path = cached(f"hub/{name}.safetensors", lambda out: out.write_bytes(_download(model)))
+    path = cached(f"hub-words/{name}.safetensors", lambda out: out.write_bytes(_download(model)))
     stored = load_file(path)
     table = Embeddings(json.loads(stored["words"].numpy().tobytes()), stored["vectors"])
-    return by_frequency(table, language)
-
-
-def by_frequency(table: Embeddings, language: str) -> Embeddings:
-    """The words with a Zipf value of 2.8 or more in `language`, most frequent first."""
-    from wordfreq import get_frequency_dict
-
-    listed = get_frequency_dict(language)  # case-folded, so that ß is ss
-    frequency = {word: listed.get(word.casefold(), 0) for word in table.words}
-    kept = [word for word in table.words if frequency[word] >= 0.999 * 10 ** (LOWEST_ZIPF - 9)]
-    return table.select(table.rows[word] for word in sorted(kept, key=lambda w: -frequency[w]))
+    return by_frequency(table, language, lowest=LOWEST_ZIPF)
 
 
 def plain_words(spellings: Iterable[tuple[str, int]]) -> dict[str, int]:
-    """The first row of each alphabetic word of two or more letters, lower-cased."""
+    """The first row of each word of letters, lower-cased. A lone letter with case is no word."""
     rows: dict[str, int] = {}
     for word, row in spellings:
-        if len(word) > 1 and word.isalpha():
+        if is_word(word) and (len(word) > 1 or word.lower() == word.upper()):
             rows.setdefault(fold(word), row)
     return rows
 
@@ -75,7 +60,7 @@ def whole_words(tokenizer_json: str | bytes) -> Iterator[tuple[str, int]]:
         word = token.replace(marker, "")
         if as_bytes:
             word = word.translate(BYTES).encode("latin-1", "replace").decode(errors="replace")
-        if (marker in token) != (marker == "##"):
+        if (marker in token) != (marker == "##") or UNSPACED.fullmatch(word):
             yield word, row
 
 
@@ -117,7 +102,7 @@ def _read_table(hub: Any, repository: str, revision: str | None) -> torch.Tensor
         table = next((entry for name, entry in tensors.items() if TABLE.search(name)), None)
         if table is None or table["dtype"] not in TYPES:
             raise InputError(f"{repository} has no input table of floating-point numbers.")
-        check_shape(repository, *table["shape"])
+        check_shape(repository, *table["shape"], advice="")
         start, end = table["data_offsets"]
         weights.seek(8 + header_size + start)
         data = bytearray(weights.read(end - start))

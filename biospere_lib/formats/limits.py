@@ -7,9 +7,10 @@ MOST_DIMENSIONS = 16_384
 MOST_NUMBERS = 2_000_000_000
 LONGEST_LINE = 2**20
 LARGEST_TEXT = 2**28
+CUT = "; --max-vocab, with no language named, reads only the first ones"
 
 
-def check_shape(name: object, words: int, dimensions: int) -> None:
+def check_shape(name: object, words: int, dimensions: int, *, advice: str = CUT) -> None:
     if not 0 < dimensions <= MOST_DIMENSIONS:
         raise InputError(
             f"{name} has {dimensions:,} dimensions; between 1 and {MOST_DIMENSIONS:,} can be read."
@@ -18,7 +19,7 @@ def check_shape(name: object, words: int, dimensions: int) -> None:
     if words > limit:
         raise InputError(
             f"{name} has {words:,} words or more, and the limit at {dimensions:,} dimensions is "
-            f"{limit:,}; read the most frequent ones with --max-vocab."
+            f"{limit:,}{advice}."
         )
 
 

@@ -27,12 +27,14 @@ def read_npz(path: Path, max_vocab: int | None) -> tuple[list[str], np.ndarray]:
             types = [dtype for _, _, dtype in headers.values()]
             if any(name.endswith(".pkl") for name in names) or any(t.hasobject for t in types):
                 raise InputError(f"{path} {PICKLE_ADVICE}")
-            lists = [
-                n for n, (shape, _, t) in headers.items() if len(shape) == 1 and t.kind in "US"
-            ]
-            tables = [
-                n for n, (shape, _, t) in headers.items() if len(shape) == 2 and t.kind in "fiu"
-            ]
+            lists, tables = (
+                [
+                    n
+                    for n, (shape, _, t) in headers.items()
+                    if len(shape) == axes and t.kind in kinds
+                ]
+                for axes, kinds in ((1, "US"), (2, "fiu"))
+            )
             if len(lists) != 1 or len(tables) != 1:
                 raise InputError(
                     f"{path} must hold one array of words and one matrix, and it holds "

@@ -1,5 +1,6 @@
 """A result folder: the fitted alignment, and exports that other tools read."""
 
+import csv
 import json
 import os
 from collections.abc import Iterable, Sequence
@@ -33,6 +34,8 @@ class Contents:
     target: Embeddings
     floors: tuple[Tensor, Tensor]
     """Lower bounds of the hubness of each side's non-zero rows."""
+    word_rows: tuple[Tensor, Tensor]
+    """The `Embeddings.word_rows` of those rows."""
     seeds: Sequence[tuple[str, str]] = ()
     identical: bool = False
     spelling: bool = False
@@ -69,10 +72,11 @@ def save_result(
             word2vec.write_text(
                 getattr(alignment, name), draft / f"{name}.vec", None if unmapped else 6
             )
-        with (draft / "dictionary.tsv").open("w", encoding="utf-8", newline="\n") as file:
-            for source, target, score, confidence in dictionary:
-                words = "\t".join(word2vec.one_field((source, target), "\t\n\r"))
-                file.write(f"{words}\t{score:.4f}\t{confidence:.4f}\n")
+        with (draft / "dictionary.tsv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, "excel-tab", lineterminator="\n").writerows(
+                [*word2vec.one_field(words, "\t\n\r"), f"{score:.4f}", f"{confidence:.4f}"]
+                for *words, score, confidence in dictionary
+            )
         _write_report(alignment.report, draft / REPORT)
         check_destination(folder, overwrite)
 
@@ -103,10 +107,11 @@ def write_alignment(alignment: Contents, path: Path) -> None:
     facts: dict[str, Any] = {
         name: getattr(alignment, name) for name in ("seeds", "identical", "spelling", "report")
     }
-    for name, floors in zip(SIDES, alignment.floors, strict=True):
+    for name, floors, rows in zip(SIDES, alignment.floors, alignment.word_rows, strict=True):
         side, chain = getattr(alignment, name), getattr(alignment.space, name)
         facts[name] = {"words": side.words, "steps": len(chain.steps)}
         tensors |= {f"{name}.vectors": side.vectors, f"{name}.hubness": floors}
+        tensors[f"{name}.word_rows"] = rows
         for number, step in enumerate(chain.steps):
             parts = {key: part for key, part in asdict(step).items() if part is not None}
             tensors |= {f"{name}.{number}.{key}": part for key, part in parts.items()}
@@ -129,12 +134,18 @@ def read_alignment[C: Contents](kind: type[C], path: Path, device: torch.device)
         parts = ((tensors.get(f"{step}.matrix"), tensors.get(f"{step}.offset")) for step in steps)
         return Chain(tuple(Affine(*both) for both in parts))
 
+    def word_rows(name: str) -> Tensor:
+        # 0.2.0 stored none, and measured hubness with every row as a word of its own.
+        each_its_own = torch.arange(len(tensors[f"{name}.hubness"]), device=device)
+        return tensors.get(f"{name}.word_rows", each_its_own)
+
     with opened_bundle(path, "an alignment", FORMAT_VERSION, device) as (tensors, facts):
         return kind(
             Space(*map(chain, SIDES)),
             Embeddings(facts["source"]["words"], tensors["source.vectors"]),
             Embeddings(facts["target"]["words"], tensors["target.vectors"]),
             (tensors["source.hubness"], tensors["target.hubness"]),
+            (word_rows("source"), word_rows("target")),
             seeds=[tuple(pair) for pair in facts["seeds"]],
             **{name: facts[name] for name in ("identical", "spelling", "report")},
         )

@@ -1,22 +1,18 @@
 """Load word vectors from whatever holds them, and clean them the same way."""
 
 import codecs
-import gzip
 import io
 import os
-import warnings
-import zipfile
-import zlib
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from ..core.embeddings import Embeddings
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputError, notice
 from . import fasttext, word2vec
+from .frequency import HOW_TO_NAME, by_frequency, check_language, is_alphabetical
 from .limits import check_max_vocab, check_shape
 from .npz import PICKLE_ADVICE, read_npz
+from .texts import opened
 
 
 def load_embeddings(
@@ -27,49 +23,52 @@ def load_embeddings(
     encoding: str = "utf-8",
     language: str | None = None,
 ) -> Embeddings:
-    """Load the first `max_vocab` words, which should be the most frequent.
+    """Load the first `max_vocab` words or, if their `language` is named, the most frequent.
 
     `source` is a path (word2vec text or binary, GloVe, fastText .vec or .bin, any of those
-    gzipped, or .npz), "hf:MODEL" with a `language`, gensim's KeyedVectors, or an array or tensor
+    compressed, or .npz), "hf:MODEL" with a `language`, gensim's KeyedVectors, or an array or tensor
     with its `words`. Raises `InputError`, and reports repairs as `InputWarning`.
     """
     check_max_vocab(max_vocab)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else type(source).__name__
-    if isinstance(source, str) and source.startswith("hf:"):
+    from_hub = isinstance(source, str) and source.startswith("hf:")
+    if from_hub or language is not None:
+        check_language(language, name)
+    if from_hub:
         from .hub import read_input_table
 
-        loaded = read_input_table(source.removeprefix("hf:"), language)
-    elif isinstance(source, str | os.PathLike):
-        loaded = Embeddings(*_read_file(Path(source), max_vocab, encoding))
+        return _cleaned(read_input_table(name[3:], str(language)).head(max_vocab), name)
+    if isinstance(source, str | os.PathLike):
+        loaded = _read_file(Path(source), encoding, max_vocab, whole=bool(language))
     elif hasattr(source, "index_to_key"):
         loaded = Embeddings(source.index_to_key, source.vectors[: len(source.index_to_key)])
     else:
         loaded = Embeddings(map(str, range(len(source))) if words is None else words, source)
+    if language:
+        return _cleaned(by_frequency(loaded, language, max_vocab), name)
+    if max_vocab and len(loaded) >= max_vocab and is_alphabetical(loaded.words[:max_vocab]):
+        raise InputError(
+            f"{name} is in alphabetical order, so its first {max_vocab:,} words are not its most "
+            f"frequent. Name its language ({HOW_TO_NAME}), or leave out --max-vocab."
+        )
     return _cleaned(loaded.head(max_vocab), name)
 
 
-def _read_file(path: Path, max_vocab: int | None, encoding: str) -> tuple[list[str], np.ndarray]:
-    try:
-        encoding = codecs.lookup(encoding).name
-        with path.open("rb") as file:
-            stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            start = stream.peek(4)[:4]
-            if start == b"PK\x03\x04":
-                return read_npz(path, max_vocab)
-            if start == fasttext.MAGIC or (".bin" in path.suffixes and start[2:] == b"\0\0"):
-                words, vectors = fasttext.read(stream, path, max_vocab, start == fasttext.MAGIC)
-                return _decoded(words, encoding, path), vectors
+def _read_file(path: Path, encoding: str, max_vocab: int | None, whole: bool) -> Embeddings:
+    """`whole` reads on past `max_vocab`, which then only says how many rows are enough."""
+    most = None if whole else max_vocab
+    with opened(path, encoding) as stream:
+        start, encoding = stream.peek(4)[:4], codecs.lookup(encoding).name
+        if start == b"PK\x03\x04":
+            return Embeddings(*read_npz(path, most))
+        if start == fasttext.MAGIC or (".bin" in path.suffixes and start[2:] == b"\0\0"):
+            words, vectors = fasttext.read(stream, path, most, start == fasttext.MAGIC)
+        else:
             _refuse_other_formats(path, start, encoding)
             if encoding.startswith(("utf-16", "utf-32")):
                 stream, encoding = _as_utf8(stream, encoding), "utf-8"
-            words, vectors = word2vec.read(stream, path, max_vocab)
-        return _decoded(words, encoding, path), vectors
-    except LookupError as error:
-        raise InputError(f"{encoding!r} is not a text encoding.") from error
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:
-        raise InputError(f"{path} is cut off or damaged: {error}.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+            words, vectors = word2vec.read(stream, path, most, enough=max_vocab)
+        return Embeddings(_decoded(words, encoding, path), vectors)
 
 
 def _refuse_other_formats(path: Path, start: bytes, encoding: str) -> None:
@@ -103,7 +102,7 @@ def _decoded(words: list[bytes], encoding: str, name: object) -> list[str]:
     pairs = zip(words, decoded, strict=True)
     escaped = sum("\\x" in text and text != raw.decode(encoding, "ignore") for raw, text in pairs)
     if escaped:
-        _tell(
+        notice(
             f"{name}: {escaped:,} words are not valid {encoding} and were kept with escapes such "
             "as \\xe9; if the file has another encoding, name it with --encoding."
         )
@@ -117,11 +116,11 @@ def _cleaned(loaded: Embeddings, name: str) -> Embeddings:
     loaded.check_finite(name)
     repeated = len(loaded) - len(loaded.rows)
     if repeated:
-        _tell(f"{name}: {repeated:,} rows repeat an earlier word and were left out.")
+        notice(f"{name}: {repeated:,} rows repeat an earlier word and were left out.")
         loaded = loaded.select(sorted(loaded.rows.values()))
     zeros = int((loaded.extents() == 0).sum())
     if zeros:
-        _tell(f"{name}: {zeros:,} vectors are zero and take no part in fitting or retrieval.")
+        notice(f"{name}: {zeros:,} vectors are zero and take no part in fitting or retrieval.")
     loaded.origin = {
         "name": Path(name).name if os.path.isabs(name) else name,
         "sha256": loaded.checksum(),
@@ -129,7 +128,3 @@ def _cleaned(loaded: Embeddings, name: str) -> Embeddings:
         "zero_vectors": zeros,
     }
     return loaded
-
-
-def _tell(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=4)

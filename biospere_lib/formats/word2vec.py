@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -12,7 +11,7 @@ from typing import IO
 import numpy as np
 
 from ..core.embeddings import Embeddings
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputError, notice
 from .limits import LONGEST_LINE, check_shape
 
 CHUNK = 2**24
@@ -20,13 +19,14 @@ HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n|\r|\n|$)")
 type Rows = tuple[list[bytes], np.ndarray]
 
 
-def read(stream: IO[bytes], name: object, max_vocab: int | None) -> Rows:
-    """Read undecoded words and their vectors, stopping at the last row that is needed."""
+def read(stream: IO[bytes], name: object, max_vocab: int | None, enough: int | None) -> Rows:
+    """Read undecoded words and their vectors, up to `max_vocab`. `enough` rows are never too few."""
     start = stream.read(LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
     header = HEADER.match(start)
+    body = start[header.end() :] if header else start
+    _refuse_other_rows(body, name, int(header[2]) if header else 0)
     promised, dimensions = map(int, header.groups()) if header else (0, _width(start, name))
     check_shape(name, min(promised, max_vocab or promised), dimensions)
-    body = start[header.end() :] if header else start
     if header and _is_binary(body, dimensions):
         batches = _binary_batches(stream, body, name, dimensions)
     else:
@@ -42,18 +42,34 @@ def read(stream: IO[bytes], name: object, max_vocab: int | None) -> Rows:
         if len(words) == max_vocab:
             break
     if header and words and len(words) != max_vocab:
-        _compare_counts(name, promised, len(words))
+        _compare_counts(name, promised, len(words), enough or promised)
     return words, np.frombuffer(numbers, np.float32).reshape(-1, dimensions)
 
 
-def _compare_counts(name: object, promised: int, found: int) -> None:
+def _refuse_other_rows(body: bytes, name: object, dimensions: int) -> None:
+    """Rows that would be misread: sparse ones, and bare numbers. `dimensions` is the header's."""
+    rows = [fields for line in body[: 2**17].splitlines()[:200] if (fields := line.split())]
+    if rows and re.fullmatch(rb"\d+:[-+.\deE]+", rows[0][-1]):
+        raise InputError(f"{name} has sparse rows, as INDEX:VALUE; only dense vectors can be read.")
+    firsts = [fields[0] for fields in rows]
+    # Items may be named by whole numbers, each by another.
+    named = all(map(bytes.isdigit, firsts)) and len(set(firsts)) == len(firsts)
+    if (
+        rows
+        and all(map(_is_number, firsts))
+        and (len(rows[0]) == dimensions if dimensions else not named)
+    ):
+        raise InputError(f"{name} is a matrix with no words; begin each row with its word.")
+
+
+def _compare_counts(name: object, promised: int, found: int, enough: int) -> None:
     counts = f"The header of {name} promises {promised:,} rows, and it has {found:,}"
-    if found < 0.99 * promised:
+    if found < min(0.99 * promised, enough):
         raise InputError(
             f"{counts}, so it may be cut off; --max-vocab {found} reads what is there."
         )
     if found != promised:
-        warnings.warn(f"{counts}; all of them were read.", InputWarning, stacklevel=2)
+        notice(f"{counts}; all of them were read.")
 
 
 def _is_number(field: bytes) -> bool:
@@ -170,6 +186,8 @@ def _text_batches(
                 if len(line) > LONGEST_LINE:
                     place = f"{parser.name}, line {number}"
                     raise InputError(f"{place}: over the limit of {LONGEST_LINE:,} bytes.")
+            if not lines and len(chunk) >= max(CHUNK, LONGEST_LINE):
+                raise InputError(f"{parser.name} has over {len(chunk):,} bytes of blank lines.")
             rows = parser.parse(lines) if lines else None
         if rows:
             yield rows

@@ -13,7 +13,7 @@ METHODS = {
     "biospere": replace(
         biospere.METHOD,
         start=lambda task: biospere.start(task) if task.seeds is None else fast.start(task),
-        stages=fast.START_STAGES | dict(biospere.METHOD.stages),
+        stages=fast.START_STAGES | biospere.METHOD.stages,
     ),
 }
 BASELINES = (

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from ..core.maps import Directions, Space
-from ..core.settings import Settings, setting
+from ..core.settings import Settings, Stages, setting
 from ..paper.align import AlignSettings, CycleGAN, align
 from ..paper.correspond import CorrespondSettings, induce
 from ..paper.generate import GenerateSettings, Round, generate
@@ -22,8 +22,8 @@ def start(task: Task, model: type[CycleGAN] = CycleGAN) -> Directions:
     """Section 2.1."""
     settings = task.of(AlignSettings)
     runs = align(task.x, task.y, settings, task.draws.seed(), task.progress, model)
-    task.history["align"] = [run.summary for run in runs.history]
-    return getattr(runs.best, settings.choice).directions
+    task.history["align"] = [run.summary for run in runs]
+    return getattr(max(runs, key=lambda run: run.best.criterion), settings.choice).directions
 
 
 def generated(task: Task, directions: Directions) -> Round:
@@ -43,7 +43,7 @@ def refine(task: Task, directions: Directions) -> Space:
     return generated(task, directions).space if kind == "generate" else directions[0]
 
 
-GENERATE_STAGES: dict[str, type[Settings]] = {
+GENERATE_STAGES: Stages = {
     "correspond": CorrespondSettings,
     "transform": TransformSettings,
     "generate": GenerateSettings,
@@ -62,16 +62,12 @@ MUSE_TRAINING: dict[str, Any] = {
 }
 # The paper says "affine", but what it describes is a rotation, a scale and a shift.
 _QUICK: dict[str, Any] = {"transform.kind": "similarity", "generate.rounds": 20}
-_PUBLISHED = {
+_PAPER = {
+    **_QUICK,
+    **MUSE_TRAINING,  # the paper gives no sizes or optimiser, and follows MUSE
     "align.cycle_loss": "norm",
     "align.criterion_words": 25_000,
     "correspond.whiten": "vocabulary",
 }
-METHOD = Method(
-    start,
-    refine,
-    GENERATE_STAGES | {"align": AlignSettings, "refine": RefineSettings},
-    # The paper gives no sizes or optimiser, so these are those of MUSE, which it follows.
-    {"quick": _QUICK, "paper": _QUICK | MUSE_TRAINING | _PUBLISHED},
-    equal_widths=True,
-)
+_STAGES: Stages = GENERATE_STAGES | {"align": AlignSettings, "refine": RefineSettings}
+METHOD = Method(_STAGES, start, refine, _QUICK, _PAPER)

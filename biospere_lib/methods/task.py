@@ -9,7 +9,7 @@ from torch import Tensor
 from ..core.draws import Draws
 from ..core.maps import Directions, Space
 from ..core.progress import Progress
-from ..core.settings import Settings, configure
+from ..core.settings import Settings, Stages, configure
 from .verdict import Validator
 
 
@@ -38,23 +38,18 @@ class Task:
 
 @dataclass(frozen=True)
 class Method:
-    start: Callable[[Task], Directions]
-    refine: Callable[[Task, Directions], Space]
-    stages: Mapping[str, type[Settings]]
-    """The settings that it takes, by the name before the dot in `stage.setting`."""
-    presets: Mapping[str, Mapping[str, Any]]
-    """For each preset, the settings that differ from the stages' own defaults."""
-    equal_widths: bool = False
+    stages: Stages
+    start: Callable[[Task], Directions] = lambda task: [Space()]
+    refine: Callable[[Task, Directions], Space] = lambda task, directions: directions[0]
+    quick: Mapping[str, Any] = field(default_factory=dict)
+    paper: Mapping[str, Any] = field(default_factory=dict)
+    """Each preset holds the settings that differ from the stages' own defaults."""
+    equal_widths: bool = True
     seeds: Literal["optional", "required", "refused"] = "optional"
+
+    @property
+    def presets(self) -> dict[str, Mapping[str, Any]]:
+        return {"quick": self.quick, "paper": self.paper}
 
     def configure(self, preset: str, changes: Mapping[str, Any]) -> dict[str, Settings]:
         return configure(self.stages, self.presets, preset, changes)
-
-
-def no_start(task: Task) -> Directions:
-    """For a method that fits its seeds in one go."""
-    return [Space()]
-
-
-def no_refinement(task: Task, directions: Directions) -> Space:
-    return directions[0]

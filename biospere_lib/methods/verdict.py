@@ -15,7 +15,7 @@ from ..core.linalg import principal_axes
 from ..core.maps import Space, normalise
 from ..core.neighbours import top_k
 from ..core.retrieval import Retriever
-from ..core.statistics import wilson_interval
+from ..core.statistics import binomial_tail, wilson_interval
 from ..paper.correspond import induce
 from .soft_matching import MatchSettings, soft_match
 
@@ -28,7 +28,9 @@ CLOSE_AGREEMENT, CLOSE_SHARE = 0.8, 0.65
 AMPLE_PER_DIMENSION = 20
 """With fewer words than this, a map can pull chance pairs together, and closeness means nothing."""
 USEFUL_PRECISION = 15
-"""The percentage of held-back seeds that separates success from failure."""
+"""Held-back seeds that leave this percentage open are too few to show that a run failed."""
+TESTED_DEPTH, SIGNIFICANCE = 10, 1e-3
+"""Hits among the ten best are commoner than first places, so fewer seeds tell them from chance."""
 
 
 @dataclass(frozen=True)
@@ -115,14 +117,27 @@ class Validator:
 
     def by_seeds(self, space: Space, held_back: Tensor) -> Verdict:
         """Test on seed pairs that the fit never saw. If they are too few to tell, regrow."""
-        x, y = space(self.x, self.y)
         words, place = held_back[:, 0].unique(return_inverse=True)
-        found = Retriever.both_ways(x, y)[0].search(words.tolist(), 1).rows[:, 0]
-        right = len(torch.unique(place[found[place] == held_back[:, 1]]))
-        low, high = wilson_interval(right, len(words))
-        reason = f"{right} of {len(words)} held-back seed words were translated correctly"
-        evidence = {"held_back": float(len(words)), "right": float(right)}
-        if low >= USEFUL_PRECISION or high < USEFUL_PRECISION:
-            return Verdict(low >= USEFUL_PRECISION, reason, evidence)
+        found = Retriever.both_ways(*space(self.x, self.y))[0].search(words.tolist(), TESTED_DEPTH)
+        total = len(words)
+        answers = self.y.new_zeros(total, len(self.y), dtype=torch.bool)
+        answers[place, held_back[:, 1]] = True
+        # hits[i, j, n] says whether word j's nth guess is a translation of word i.
+        hits = answers[:, found.rows]
+        right, near = int(hits[..., 0].diagonal().sum()), int(hits.any(2).diagonal().sum())
+        # Chance is how often a word's guesses would do for another word, or blind guesses would.
+        others = (int(hits.any(2).sum()) - near) / max(1, total**2 - total)
+        chance = min(1, max(others, TESTED_DEPTH * float(answers.float().mean())))
+        low, high = wilson_interval(right, total)
+        evidence = {"held_back": total, "right": right, "precision": 100 * right / total}
+        evidence |= {"low": low, "high": high, "p_value": binomial_tail(near, total, chance)}
+        reason = (
+            f"{right} of {total} held-back seed words were translated correctly "
+            f"({right / total:.0%}, with a 95% interval of {low:.0f}% to {high:.0f}%)"
+        )
+        if low >= USEFUL_PRECISION or evidence["p_value"] < SIGNIFICANCE:
+            return Verdict(True, reason, evidence)
+        if high < USEFUL_PRECISION:
+            return Verdict(False, f"{reason}, which is no better than chance", evidence)
         second = self.by_regrowth(space)
         return Verdict(second.aligned, f"{reason}; {second.reason}", evidence | second.evidence)

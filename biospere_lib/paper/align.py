@@ -80,15 +80,6 @@ class Run:
         return {"seed": self.seed, "cycle_weight": self.cycle_weight, "checkpoints": checkpoints}
 
 
-@dataclass(frozen=True)
-class Runs:
-    history: tuple[Run, ...]
-
-    @property
-    def best(self) -> Run:
-        return max(self.history, key=lambda run: run.best.criterion)
-
-
 class Discriminators(torch.nn.Module):
     """D_Y and D_X, stacked on a leading axis so that one batched product serves both."""
 
@@ -218,10 +209,10 @@ def align(
     seed: int = 0,
     progress: Progress = silent,
     model: type[CycleGAN] = CycleGAN,
-) -> Runs:
-    """Train a CycleGAN for each restart and cycle weight. The criterion picks among them."""
+) -> list[Run]:
+    """Train a CycleGAN for each restart and cycle weight."""
     draws, weights = Draws(seed, x.device), settings.cycle_weights * settings.restarts
-    return Runs(tuple(train(x, y, w, settings, draws.seed(), progress, model) for w in weights))
+    return [train(x, y, w, settings, draws.seed(), progress, model) for w in weights]
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:

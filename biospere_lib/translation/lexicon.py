@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from ..alignment import Alignment
+from ..core.dictionary import seem_swapped
 from ..core.draws import Draws
 from ..core.embeddings import Embeddings
 from ..core.errors import InputError
@@ -98,7 +99,7 @@ def _check_languages(alignment: Alignment, counts: list[dict[str, int]]) -> None
     known = [
         [sum(side.find(w) is not None for w in own) for side in alignment.sides()] for own in counts
     ]
-    if known[0][1] > known[0][0] and known[1][0] > known[1][1]:
+    if seem_swapped(counts, *alignment.sides()):
         raise InputError(
             "The texts seem to be swapped: give the alignment's source language first."
         )

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from ..core.settings import Settings, setting
+from ..core.settings import Settings, Stages, setting
 
 
 class NetworkSettings(Settings):
@@ -54,7 +54,7 @@ class TrainSettings(Settings):
     words: int = setting(20_000, "Most words in each vocabulary", ge=10)
 
 
-STAGES: dict[str, type[Settings]] = {"network": NetworkSettings, "train": TrainSettings}
+STAGES: Stages = {"network": NetworkSettings, "train": TrainSettings}
 
 _ARTETXE = {
     "network.cell": "gru",

@@ -32,11 +32,9 @@ def _under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     }
 
 
-def save(
-    folder: Path, lexicon: Lexicon, learner: Learner, report: dict[str, Any], keep: bool
-) -> None:
+def save(folder: Path, learner: Learner, report: dict[str, Any], keep: bool) -> None:
     """Write the checkpoint and, if this state is one to `keep`, the translator, as one step."""
-    weights = _named("network", learner.network.state_dict())
+    lexicon, weights = learner.lexicon, _named("network", learner.network.state_dict())
     state = weights | _named("discriminator", learner.discriminator.state_dict())
     state |= _named("previous", learner.previous.state_dict())
     for n, optimiser in enumerate(learner.optimisers):

@@ -6,6 +6,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,11 @@ from ..core.devices import resolve_device
 from ..core.errors import InputError
 from ..core.progress import Progress, silent
 from ..core.settings import configure
+from ..core.tokens import tokenise
 from ..formats.staging import check_writable
-from ..sentences import tokenise
 from . import storage
 from .learner import POOL, Learner
-from .lexicon import Lexicon, build_lexicon
+from .lexicon import build_lexicon
 from .settings import STAGES, SYSTEMS, NetworkSettings, TrainSettings
 from .translator import Translator, bleu
 
@@ -81,7 +82,7 @@ def train(
         learner = Learner(lexicon, encoded, shape, schedule, place)
         if earlier:
             storage.restore(folder, learner)
-        _Run(folder, lexicon, learner, report, held_out, progress, watch).finish()
+        _Run(folder, learner, report, held_out, progress, watch).finish()
     kept = storage.load_translator(folder, place)
     return Translator(kept.lexicon, kept.network, report)
 
@@ -127,23 +128,19 @@ def _differences(report: dict[str, Any], asked: dict[str, Any]) -> list[str]:
     return differing
 
 
+@dataclass
 class _Run:
-    def __init__(
-        self,
-        folder: Path,
-        lexicon: Lexicon,
-        learner: Learner,
-        report: dict[str, Any],
-        held_out: list[list[str]],
-        progress: Progress,
-        watch: Watcher | None,
-    ) -> None:
-        self.folder, self.learner, self.report = folder, learner, report
-        self.held_out, self.progress, self.watch = held_out, progress, watch
-        self.translator = Translator(lexicon, learner.network)
-        self.settings: TrainSettings = learner.settings
-        self.saved = time.monotonic()
-        self.began = self.saved - report["seconds"]
+    folder: Path
+    learner: Learner
+    report: dict[str, Any]
+    held_out: list[list[str]]
+    progress: Progress
+    watch: Watcher | None
+
+    def __post_init__(self) -> None:
+        self.translator = Translator(self.learner.lexicon, self.learner.network)
+        self.settings, self.saved = self.learner.settings, time.monotonic()
+        self.began = self.saved - self.report["seconds"]
 
     @property
     def done(self) -> float:
@@ -192,4 +189,4 @@ class _Run:
     def _save(self, keep: bool) -> None:
         self.saved = time.monotonic()
         self.report["seconds"] = round(self.saved - self.began, 1)
-        storage.save(self.folder, self.translator.lexicon, self.learner, self.report, keep)
+        storage.save(self.folder, self.learner, self.report, keep)

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..core.dictionary import seem_swapped
+from ..core.embeddings import Embeddings
 from ..core.errors import InputError
-from ..sentences import tokenise
+from ..core.tokens import ends_sentence, is_word, tokenise
 from .decoding import decode_all
 from .lexicon import UNKNOWN, Lexicon
 from .network import Network
@@ -30,7 +32,7 @@ class Translator:
         own, other = self.lexicon.sides[reverse], self.lexicon.sides[not reverse]
         split = [_pieces(tokenise(line)) for line in _each(lines)]
         known = [
-            p for pieces in split for p in pieces if any(t in own.rows and t.isalpha() for t in p)
+            p for pieces in split for p in pieces if any(t in own.rows and is_word(t) for t in p)
         ]
         found = decode_all(self.network, list(map(own.encode, known)), int(not reverse), beam)
         outputs = {}
@@ -49,6 +51,12 @@ class Translator:
             " ".join(self.lexicon.word_by_word(tokenise(line), reverse)) for line in _each(lines)
         ]
 
+    def check_order(self, queries: Iterable[str], references: Iterable[str], reverse: bool) -> None:
+        own, other = (Embeddings(side.words, side.vectors) for side in self.lexicon.sides)
+        texts = [tokenise(" ".join(lines)) for lines in (queries, references)]
+        if seem_swapped(texts[::-1] if reverse else texts, own, other):
+            raise InputError("The texts seem to be swapped: give first what is to be translated.")
+
 
 def _each(lines: Iterable[str]) -> Iterable[str]:
     return [lines] if isinstance(lines, str) else lines
@@ -58,7 +66,7 @@ def _pieces(tokens: list[str]) -> list[tuple[str, ...]]:
     """Cut after each sentence, and wherever a piece grows too long."""
     pieces: list[list[str]] = []
     for token in tokens:
-        ended = pieces and len(pieces[-1]) > 3 and pieces[-1][-1] in ".!?" and token.isalpha()
+        ended = pieces and len(pieces[-1]) > 3 and ends_sentence(pieces[-1][-1]) and is_word(token)
         if not pieces or ended or len(pieces[-1]) == LONGEST_PIECE:
             pieces.append([])
         pieces[-1].append(token)

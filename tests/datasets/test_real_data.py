@@ -7,7 +7,7 @@ from conftest import precision
 
 import biospere_lib as bs
 from biospere_lib.core.maps import normalise
-from biospere_lib.formats.hub import whole_words
+from biospere_lib.formats.hub import TABLE, plain_words, whole_words
 
 
 @pytest.mark.slow
@@ -44,6 +44,27 @@ def test_a_hub_table_gives_whole_words_by_frequency(hub, model):
     vectors = normalise(table.vectors)
     nearest = (vectors @ vectors[table.row("dog")]).topk(3).indices
     assert "dogs" in table.select(nearest.tolist()).words
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "word"), [("hi", "में"), ("bn", "এবং"), ("ta", "மற்றும்"), ("zh", "的")]
+)
+def test_a_hub_table_keeps_the_commonest_words_of_every_script(hub, language, word):
+    table = bs.load_embeddings("hf:google-bert/bert-base-multilingual-cased", language=language)
+    assert word in table.words[:30]
+
+
+def test_marks_joiners_and_lone_ideographs_make_words():
+    words = ["हिन्दी", "می\u200cخواهم", "水", "น้ำ", "b", "ि", "a1", "<s>"]
+    vocabulary = [[f"▁{word}", 0] for word in words] + [["中国", 0], ["ing", 0]]
+    found = plain_words(whole_words(json.dumps({"model": {"vocab": vocabulary}})))
+    assert list(found) == [*words[:4], "中国"]
+
+
+def test_the_input_table_is_found_under_each_of_its_names():
+    assert TABLE.search("model.embeddings.tok_embeddings.weight")
+    assert not TABLE.search("bert.embeddings.token_type_embeddings.weight")
 
 
 def test_a_hub_table_needs_a_language():

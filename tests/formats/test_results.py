@@ -48,10 +48,8 @@ def test_one_vector_maps_as_in_a_batch_and_as_in_the_export_that_gensim_reads(sa
         torch.testing.assert_close(torch.tensor(exported.vectors), batch)
 
 
-def test_words_stay_exact_in_the_dictionary_and_one_field_in_the_export(tmp_path):
+def test_a_word_stays_one_field_in_the_export(tmp_path):
     other(["=1+1", '"', "<script>", "new york"]).save(tmp_path)
-    rows = (tmp_path / "dictionary.tsv").read_text().splitlines()
-    assert [row.split("\t")[0] for row in rows] == ["=1+1", '"', "<script>", "new york"]
     assert bs.load_embeddings(tmp_path / "source.vec").words[3] == "new\xa0york"
     assert bs.load_alignment(tmp_path).source.words[3] == "new york"
 

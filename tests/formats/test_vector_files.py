@@ -1,9 +1,12 @@
 """Vector files as tools and people save them."""
 
+import bz2
 import gzip
+import lzma
 import pickle
 import struct
 import sys
+from compression import zstd
 
 import numpy as np
 import pytest
@@ -57,6 +60,9 @@ def binary(words, values, end=b"\n"):
         pytest.param(CLEAN[:-1], id="no final newline"),
         pytest.param(CLEAN.replace(b"0.001", b"+1E-3"), id="exponent"),
         pytest.param(gzip.compress(CLEAN), id="gzip"),
+        pytest.param(bz2.compress(CLEAN), id="bzip2"),
+        pytest.param(lzma.compress(CLEAN), id="xz"),
+        pytest.param(zstd.compress(CLEAN), id="Zstandard"),
         pytest.param(CLEAN[4:], id="GloVe"),
         pytest.param(b"\xef\xbb\xbf" + CLEAN[4:], id="GloVe with BOM"),
         pytest.param(binary(WORDS, VALUES), id="binary"),
@@ -122,6 +128,13 @@ def test_a_bad_row_is_named_by_file_line_and_word(load, row):
         (b"0 300\n", "no word vectors"),
         (b"<!DOCTYPE html>\n<html>", "not a file of word vectors"),
         (gzip.compress(CLEAN)[:-12], "cut off"),
+        *((kind.compress(CLEAN)[:-12], "cut off") for kind in (bz2, lzma, zstd)),
+        (b"0.5 -1 2\n0.25 2 3\n", "matrix with no words"),
+        (b"1.0e-01\t2.0e+00\n-3.0e-01\t2.0e+00\n", "matrix with no words"),
+        (b"2 3\n0.5 -1 2\n0.25 2 3\n", "matrix with no words"),
+        (b"0 4 1\n0 2 3\n1 0 0\n", "matrix with no words"),
+        (b"2 190000\ndog 12:0.5 80:0.1\ncat 7:1\n", "sparse"),
+        (b"dog 12:0.5 80:0.1\n", "sparse"),
         (binary(WORDS, VALUES)[:-5], "cut off.*user"),
         (binary(WORDS, [[1, 2], [np.nan, 1], [1, 2]]), "'cat': NaN"),
         (CLEAN.decode().encode("utf-16"), "--encoding utf-16"),
@@ -133,6 +146,17 @@ def test_a_bad_row_is_named_by_file_line_and_word(load, row):
 def test_other_files_are_refused_with_their_cause(load, data, cause):
     with pytest.raises(bs.InputError, match=cause):
         load(data)
+
+
+def test_items_may_be_named_by_whole_numbers(load):
+    assert_holds(load(b"7 0.5 -1\n3 0.001 2\n12 3 4\n"), ["7", "3", "12"])
+
+
+def test_blank_lines_without_end_are_refused(load, monkeypatch):
+    monkeypatch.setattr(word2vec, "CHUNK", 2**10)
+    monkeypatch.setattr(word2vec, "LONGEST_LINE", 2**10)
+    with pytest.raises(bs.InputError, match="blank lines"):
+        load(CLEAN + b"\n" * 2**12)
 
 
 def test_invalid_utf8_is_kept_escaped_and_distinct(load):

@@ -14,12 +14,15 @@ from biospere_lib import fitting
 from biospere_lib.core.draws import Draws
 from biospere_lib.core.linalg import identity, polar
 from biospere_lib.core.maps import Space
+from biospere_lib.core.progress import silent
 from biospere_lib.datasets.toy import toy_pair
 from biospere_lib.formats.word2vec import write_text
-from biospere_lib.methods import BASELINES, METHODS, find_method
+from biospere_lib.methods import BASELINES, METHODS, biospere, find_method
 from biospere_lib.methods.baselines import adv_auto, geomm, rcsls, sinkhorn, vecmap
 from biospere_lib.methods.baselines.gromov_wasserstein import GromovSettings, coupling
 from biospere_lib.methods.baselines.muse import OneWayGAN
+from biospere_lib.methods.task import Task
+from biospere_lib.paper.correspond import induce
 
 NAMES = [*METHODS, *BASELINES]
 BRIEF_GAN = {"align.steps": 500, "align.restarts": 1, "align.checkpoints": 5}
@@ -146,6 +149,14 @@ def test_a_stage_sees_as_many_words_as_it_asks_for(planted, monkeypatch):
     with mock.patch.object(OneWayGAN, "sample", autospec=True, side_effect=OneWayGAN.sample) as spy:
         attempt("muse", *planted, settings)
     assert [len(pool) for pool in spy.call_args.args[0].pools] == [700, 700]
+
+
+def test_the_papers_method_starts_from_the_checkpoint_with_the_best_criterion(twins):
+    stages = biospere.METHOD.configure("quick", {"align.steps": 10, "align.checkpoints": 2})
+    task = Task(*twins, None, stages, Draws(0, twins[0].device), None, silent)
+    chosen = induce(*twins, biospere.start(task)).criterion
+    criteria = [c["criterion"] for run in task.history["align"] for c in run["checkpoints"]]
+    assert chosen == max(criteria) > min(criteria)
 
 
 def test_seeds_are_required_or_refused_by_name(planted):

@@ -156,14 +156,16 @@ def test_the_cyclegan_recovers_a_planted_rotation(toy):
     assert share_found(x, y, run.best.directions) > 0.8
 
 
-def test_the_criterion_chooses_among_seeds_and_cycle_weights(twins):
+def test_each_seed_and_cycle_weight_is_run_and_scored_by_the_criterion(twins):
     runs = align(*twins, AlignSettings(steps=20, checkpoints=2))
-    assert [run.cycle_weight for run in runs.history] == [5, 10, 5, 10]
-    checkpoints = [one for run in runs.history for one in run.history]
+    assert [run.cycle_weight for run in runs] == [5, 10, 5, 10]
+    checkpoints = [one for run in runs for one in run.history]
     criteria = [dense_criterion(*twins, one.maps) for one in checkpoints]
     assert len(set(criteria)) == 8
     assert [one.criterion for one in checkpoints] == pytest.approx(criteria, abs=1e-4)
-    assert runs.best.best is checkpoints[np.argmax(criteria)]
+    assert [run.best.criterion for run in runs] == pytest.approx(
+        np.reshape(criteria, (4, 2)).max(1), abs=1e-4
+    )
 
 
 def dense_criterion(x, y, maps):

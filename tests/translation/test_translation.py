@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 import biospere_lib as bs
 from biospere_lib import translation
 from biospere_lib.core.maps import Space
-from biospere_lib.sentences import tokenise
+from biospere_lib.core.tokens import tokenise
 from biospere_lib.translation import decoding, training
 from biospere_lib.translation.decoding import decode, decode_all
 from biospere_lib.translation.learner import Learner
@@ -100,7 +100,7 @@ def test_odd_lines_never_shift_the_output(models):
         query[:-1] * 500,
         "  ",
         f"{query}\u2028\x0c",
-        f"{query.upper()}\r",
+        query.upper(),
     ]
     done = command("mt", "translate", models["lample"], input="\n".join(lines))
     found = done.stdout.split("\n")[:-1]

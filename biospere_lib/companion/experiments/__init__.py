@@ -2,5 +2,3 @@
 
 from .example import Example, load_example, recorded_or_live
 from .records import method_runs, recorded
-
-__all__ = ["Example", "load_example", "method_runs", "recorded", "recorded_or_live"]

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ...alignment import Alignment
 from ...core.devices import resolve_device
-from ...core.embeddings import Dictionary, Embeddings
+from ...core.dictionary import Dictionary
+from ...core.embeddings import Embeddings
 from ...core.maps import Space, normalise
 from ...datasets import Dataset, is_at_hand, load_dataset
 from ...evaluation import evaluate

@@ -2,17 +2,3 @@
 
 from .charts import Points, bars, heatmaps, lines, movie, panels, scatter, strips
 from .prose import say, say_recorded, table
-
-__all__ = [
-    "Points",
-    "bars",
-    "heatmaps",
-    "lines",
-    "movie",
-    "panels",
-    "say",
-    "say_recorded",
-    "scatter",
-    "strips",
-    "table",
-]

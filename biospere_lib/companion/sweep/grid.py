@@ -46,7 +46,7 @@ def find_grid(name: str) -> Path:
 def read_grid(path: Path) -> list[Cell]:
     """Every combination of the lists in each of `rows`, over the values at the top of the file."""
     try:
-        top = yaml.safe_load(read_text(path))
+        top = yaml.safe_load(read_text(path, option=""))
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not YAML: {' '.join(str(error).split())}.") from error
     rows = top.pop("rows", [{}]) if isinstance(top, dict) else None

@@ -10,16 +10,7 @@ from typing import Any
 from ...formats.staging import staged
 from .grid import Cell
 
-COLUMNS = [
-    *Cell.model_fields,
-    "aligned",
-    "forward",
-    "backward",
-    "seconds",
-    "gold",
-    "reason",
-    "error",
-]
+OUTCOMES = "aligned", "forward", "backward", "seconds", "gold", "reason", "error"
 type Row = dict[str, Any]
 
 
@@ -28,7 +19,7 @@ def write_summary(rows: list[Row], out: Path) -> None:
         (draft / "results.json").write_text(json.dumps(rows, indent=1) + "\n")
         (draft / "table.md").write_text(markdown_table(rows) + "\n", "utf-8")
         with (draft / "results.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, COLUMNS)
+            writer = csv.DictWriter(file, [*Cell.model_fields, *OUTCOMES])
             writer.writeheader()
             writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
 

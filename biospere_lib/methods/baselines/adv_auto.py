@@ -13,12 +13,13 @@ from torch.nn.functional import l1_loss, mse_loss
 
 from ...core.maps import Affine, Chain, Directions, Space
 from ...core.progress import counted
-from ...core.settings import Settings, setting
+from ...core.settings import Settings, Stages, setting
 from ...paper.align import AlignSettings, CycleGAN, descend
 from ...paper.correspond import correspond, induce
 from .. import biospere
 from ..self_learning import rotate_in_rounds
 from ..task import Method, Task
+from .muse import SCHEDULE
 
 
 class AutoSettings(Settings):
@@ -67,30 +68,8 @@ def reweight(task: Task, directions: Directions) -> Space:
     return space
 
 
-METHOD = Method(
-    start,
-    reweight,
-    {"auto": AutoSettings, "align": AlignSettings},
-    {
-        "quick": {
-            "auto.steps": 1500,
-            "auto.rate": 3e-3,
-            "auto.rotations": 5,
-            "auto.reweightings": 3,
-            "align.cycle_weights": [1],
-            "align.restarts": 4,
-            "align.checkpoints": 10,
-        },
-        "paper": biospere.MUSE_TRAINING
-        | {
-            "align.cycle_weights": [1],
-            "align.restarts": 1,
-            "align.smoothing": 0.2,
-            "align.checkpoints": 5,
-            "align.decay": 0.98,
-            "align.criterion_words": 10_000,
-        },
-    },
-    equal_widths=True,
-    seeds="refused",
-)
+_BRIEF = {"auto.steps": 1500, "auto.rate": 3e-3, "auto.rotations": 5, "auto.reweightings": 3}
+_QUICK = _BRIEF | {"align.cycle_weights": [1], "align.restarts": 4, "align.checkpoints": 10}
+_PAPER = SCHEDULE | {"align.cycle_weights": [1], "align.smoothing": 0.2}
+_STAGES: Stages = {"auto": AutoSettings, "align": AlignSettings}
+METHOD = Method(_STAGES, start, reweight, _QUICK, _PAPER, seeds="refused")

@@ -15,7 +15,7 @@ from ...core.maps import Directions, Space
 from ...core.progress import counted
 from ...core.settings import Settings, setting
 from ...paper.align import descend
-from ..task import Method, Task, no_start
+from ..task import Method, Task
 
 
 class DemaSettings(Settings):
@@ -63,20 +63,6 @@ def fit_seeds(task: Task, _: Directions) -> Space:
     return Space.factored((f + g.T).detach())
 
 
-METHOD = Method(
-    no_start,
-    fit_seeds,
-    {"dema": DemaSettings},
-    {
-        "quick": {
-            "dema.steps": 100,
-            "dema.words": 4000,
-            "dema.batch": 256,
-            "dema.seed_pairs": 10_000,
-            "dema.warm": True,
-        },
-        "paper": {},
-    },
-    equal_widths=True,
-    seeds="required",
-)
+_QUICK = {"dema.steps": 100, "dema.words": 4000, "dema.batch": 256}
+_WARM = {"dema.seed_pairs": 10_000, "dema.warm": True}
+METHOD = Method({"dema": DemaSettings}, refine=fit_seeds, quick=_QUICK | _WARM, seeds="required")

@@ -9,7 +9,7 @@ from torch import Tensor
 from ...core.linalg import cross, principal_axes
 from ...core.maps import Directions, Space
 from ...core.settings import Settings, setting
-from ..task import Method, Task, no_start
+from ..task import Method, Task
 
 
 class GeommSettings(Settings):
@@ -27,10 +27,7 @@ def fit_seeds(task: Task, _: Directions) -> Space:
     return Space.factored(bilinear_form(task.x, task.y, task.known, task.of(GeommSettings).penalty))
 
 
+_QUICK = {"geomm.penalty": 1000}
 METHOD = Method(
-    no_start,
-    fit_seeds,
-    {"geomm": GeommSettings},
-    {"quick": {"geomm.penalty": 1000}, "paper": {}},
-    seeds="required",
+    {"geomm": GeommSettings}, refine=fit_seeds, quick=_QUICK, equal_widths=False, seeds="required"
 )

@@ -12,7 +12,7 @@ from ...core.linalg import dots
 from ...core.maps import Directions, procrustes
 from ...core.progress import Progress, counted, silent
 from ...core.settings import Settings, setting
-from ..task import Method, Task, no_refinement
+from ..task import Method, Task
 from .transport import plan, planned_cross
 
 
@@ -20,9 +20,7 @@ class GromovSettings(Settings):
     words: int = setting(2000, "Most frequent words matched", ge=10, le=20_000)
     steps: int = setting(1000, "Most outer iterations", ge=1)
     regularisation: float = setting(5e-4, "Weight of the entropy", gt=0)
-    sharpness: float = setting(
-        0, "If not 0, the regularisation is the costs' spread over this", ge=0
-    )
+    sharpness: float = setting(0, "If not 0, it is the costs' spread over this", ge=0)
 
 
 def coupling(x: Tensor, y: Tensor, settings: GromovSettings, progress: Progress = silent) -> Tensor:
@@ -54,11 +52,5 @@ def start(task: Task) -> Directions:
     return [procrustes(task.x, task.y, pairs)]
 
 
-METHOD = Method(
-    start,
-    no_refinement,
-    {"gromov": GromovSettings},
-    {"quick": {"gromov.words": 3000, "gromov.steps": 200, "gromov.sharpness": 4}, "paper": {}},
-    equal_widths=True,
-    seeds="refused",
-)
+QUICK = {"gromov.words": 3000, "gromov.steps": 200, "gromov.sharpness": 4}
+METHOD = Method({"gromov": GromovSettings}, start, quick=QUICK, seeds="refused")

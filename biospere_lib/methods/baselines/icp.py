@@ -16,7 +16,7 @@ from ...core.maps import Directions, Space
 from ...core.neighbours import top_k
 from ...core.progress import counted
 from ...core.settings import Settings, setting
-from ..task import Method, Task, no_refinement
+from ..task import Method, Task
 
 
 class IcpSettings(Settings):
@@ -88,14 +88,5 @@ def start(task: Task) -> Directions:
     return [Space.factored(f + g.T)]
 
 
-METHOD = Method(
-    start,
-    no_refinement,
-    {"icp": IcpSettings},
-    {
-        "quick": {"icp.words": 2500, "icp.runs": 60, "icp.epochs": 40, "icp.full_epochs": 15},
-        "paper": {},
-    },
-    equal_widths=True,
-    seeds="refused",
-)
+_QUICK = {"icp.words": 2500, "icp.runs": 60, "icp.epochs": 40, "icp.full_epochs": 15}
+METHOD = Method({"icp": IcpSettings}, start, quick=_QUICK, seeds="refused")

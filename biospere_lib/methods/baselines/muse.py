@@ -38,22 +38,12 @@ def refine(task: Task, directions: Directions) -> Space:
     return rotate_in_rounds(task.x, task.y, directions, settings.rounds, settings.words, supervised)
 
 
-METHOD = Method(
-    start,
-    refine,
-    {"align": AlignSettings, "muse": MuseSettings},
-    {
-        "quick": {"align.cycle_weights": [0], "align.restarts": 3, "align.checkpoints": 10},
-        "paper": biospere.MUSE_TRAINING
-        | {
-            "align.cycle_weights": [0],
-            "align.restarts": 1,
-            "align.words": 75_000,
-            "align.orthogonality": 0.001,
-            "align.checkpoints": 5,
-            "align.decay": 0.98,
-            "align.criterion_words": 10_000,
-        },
-    },
-    equal_widths=True,
-)
+SCHEDULE = biospere.MUSE_TRAINING | {
+    "align.restarts": 1,
+    "align.checkpoints": 5,
+    "align.decay": 0.98,
+    "align.criterion_words": 10_000,
+}
+_QUICK = {"align.cycle_weights": [0], "align.restarts": 3, "align.checkpoints": 10}
+_PAPER = SCHEDULE | {"align.cycle_weights": [0], "align.words": 75_000, "align.orthogonality": 1e-3}
+METHOD = Method({"align": AlignSettings, "muse": MuseSettings}, start, refine, _QUICK, _PAPER)

@@ -6,7 +6,7 @@ There is no refinement, unless `procrustes.rounds` asks for that of MUSE's super
 from ...core.maps import Directions, Space, procrustes
 from ...core.settings import Settings, setting
 from ..self_learning import rotate_in_rounds
-from ..task import Method, Task, no_start
+from ..task import Method, Task
 
 
 class ProcrustesSettings(Settings):
@@ -18,11 +18,4 @@ def fit_seeds(task: Task, _: Directions) -> Space:
     return rotate_in_rounds(task.x, task.y, [space], rounds, 10_000, seeds=task.known)
 
 
-METHOD = Method(
-    no_start,
-    fit_seeds,
-    {"procrustes": ProcrustesSettings},
-    {"quick": {}, "paper": {}},
-    equal_widths=True,
-    seeds="required",
-)
+METHOD = Method({"procrustes": ProcrustesSettings}, refine=fit_seeds, seeds="required")

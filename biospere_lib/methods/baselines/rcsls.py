@@ -13,7 +13,7 @@ from ...core.maps import Directions, Space
 from ...core.neighbours import NEIGHBOURHOOD, top_k
 from ...core.progress import counted
 from ...core.settings import Settings, setting
-from ..task import Method, Task, no_start
+from ..task import Method, Task
 
 
 class RcslsSettings(Settings):
@@ -47,11 +47,4 @@ def fit_seeds(task: Task, _: Directions) -> Space:
     return Space.linear(matrix)
 
 
-METHOD = Method(
-    no_start,
-    fit_seeds,
-    {"rcsls": RcslsSettings},
-    {"quick": {}, "paper": {}},
-    equal_widths=True,
-    seeds="required",
-)
+METHOD = Method({"rcsls": RcslsSettings}, refine=fit_seeds, seeds="required")

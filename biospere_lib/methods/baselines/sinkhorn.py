@@ -15,7 +15,7 @@ from ...core.maps import Affine, Chain, Directions, Space
 from ...core.progress import counted
 from ...core.settings import Settings, setting
 from ...paper.align import descend, orthogonalise
-from ..task import Method, Task, no_refinement
+from ..task import Method, Task
 from .transport import plan
 
 CHECKS = 20
@@ -130,26 +130,17 @@ def start(task: Task) -> Directions:
     return [Space(*(Chain((step,)) for step in standard)) + Space.linear(matrix)]
 
 
-METHOD = Method(
-    start,
-    no_refinement,
-    {"sinkhorn": SinkhornSettings},
-    {
-        "quick": {
-            "sinkhorn.words": 5000,
-            "sinkhorn.batch": 1024,
-            "sinkhorn.game_batch": 128,
-            "sinkhorn.game_steps": 3000,
-            "sinkhorn.restarts": 2,
-            "sinkhorn.hidden": 256,
-            "sinkhorn.critic_steps": 2,
-            "sinkhorn.critic_rate": 2e-3,
-            "sinkhorn.orthogonality": 0.5,
-            "sinkhorn.steps": 150,
-            "sinkhorn.rate": 2e-3,
-        },
-        "paper": {},
-    },
-    equal_widths=True,
-    seeds="refused",
-)
+_QUICK = {
+    "sinkhorn.words": 5000,
+    "sinkhorn.batch": 1024,
+    "sinkhorn.game_batch": 128,
+    "sinkhorn.game_steps": 3000,
+    "sinkhorn.restarts": 2,
+    "sinkhorn.hidden": 256,
+    "sinkhorn.critic_steps": 2,
+    "sinkhorn.critic_rate": 2e-3,
+    "sinkhorn.orthogonality": 0.5,
+    "sinkhorn.steps": 150,
+    "sinkhorn.rate": 2e-3,
+}
+METHOD = Method({"sinkhorn": SinkhornSettings}, start, quick=_QUICK, seeds="refused")

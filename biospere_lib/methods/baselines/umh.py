@@ -16,9 +16,9 @@ from ...core.linalg import dots, identity, polar
 from ...core.maps import Directions, Space
 from ...core.neighbours import top_k
 from ...core.progress import Progress, counted
-from ...core.settings import Settings, setting
-from ..task import Method, Task, no_refinement
-from .gromov_wasserstein import GromovSettings, coupling
+from ...core.settings import Settings, Stages, setting
+from ..task import Method, Task
+from .gromov_wasserstein import QUICK, GromovSettings, coupling
 from .rcsls import loss_and_gradient
 from .transport import plan, planned_cross
 
@@ -81,22 +81,8 @@ def start(task: Task) -> Directions:
     return [Space.linear(source, target)]
 
 
-METHOD = Method(
-    start,
-    no_refinement,
-    {"gromov": GromovSettings, "umh": UmhSettings},
-    {
-        "quick": {
-            "gromov.words": 3000,
-            "gromov.steps": 200,
-            "gromov.sharpness": 4,
-            "umh.words": 5000,
-            "umh.matching_steps": 600,
-            "umh.csls_steps": 150,
-        },
-        # 0.55 with marginals of 1 over 2,000 words, and half this cost.
-        "paper": {"gromov.steps": 100, "gromov.regularisation": 5.5e-4},
-    },
-    equal_widths=True,
-    seeds="refused",
-)
+_QUICK = QUICK | {"umh.words": 5000, "umh.matching_steps": 600, "umh.csls_steps": 150}
+# 0.55 with marginals of 1 over 2,000 words, and half this cost.
+_PAPER = {"gromov.steps": 100, "gromov.regularisation": 5.5e-4}
+_STAGES: Stages = {"gromov": GromovSettings, "umh": UmhSettings}
+METHOD = Method(_STAGES, start, quick=_QUICK, paper=_PAPER, seeds="refused")

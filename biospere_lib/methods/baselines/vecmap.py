@@ -66,18 +66,6 @@ def self_learn(task: Task, directions: Directions) -> Space:
     return correspond(task.x, task.y, pairs).space
 
 
-METHOD = Method(
-    start,
-    self_learn,
-    {"vecmap": VecmapSettings},
-    {
-        "quick": {
-            "vecmap.stochastic_words": 4000,
-            "vecmap.patience": 15,
-            "vecmap.last_patience": 1,
-            "vecmap.gain": 1e-4,
-        },
-        "paper": {},
-    },
-    equal_widths=True,
-)
+_IMPATIENT = {"vecmap.patience": 15, "vecmap.last_patience": 1, "vecmap.gain": 1e-4}
+_QUICK = {"vecmap.stochastic_words": 4000} | _IMPATIENT
+METHOD = Method({"vecmap": VecmapSettings}, start, self_learn, _QUICK)

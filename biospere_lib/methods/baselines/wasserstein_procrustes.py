@@ -65,14 +65,5 @@ def refine(task: Task, directions: Directions) -> Space:
     return rotate_in_rounds(task.x, task.y, directions, rounds, 15_000, mutual=False)
 
 
-METHOD = Method(
-    start,
-    refine,
-    {"wasserstein": WassersteinSettings},
-    {
-        "quick": {"wasserstein.words": 5000, "wasserstein.steps": 1000, "wasserstein.epochs": 3},
-        "paper": {},
-    },
-    equal_widths=True,
-    seeds="refused",
-)
+_QUICK = {"wasserstein.words": 5000, "wasserstein.steps": 1000, "wasserstein.epochs": 3}
+METHOD = Method({"wasserstein": WassersteinSettings}, start, refine, _QUICK, seeds="refused")

@@ -1,7 +1,7 @@
 """`fast`, this book's default: soft matching in place of Align, and two steps after Generate."""
 
 from ...core.maps import Directions, Space
-from ...core.settings import Settings
+from ...core.settings import Stages
 from ...paper.correspond import CorrespondSettings, correspond
 from ..biospere import GENERATE_STAGES, generated
 from ..soft_matching import MatchSettings
@@ -33,7 +33,7 @@ def refine(task: Task, directions: Directions) -> Space:
     return grown.space + tuned.space
 
 
-START_STAGES: dict[str, type[Settings]] = {
+START_STAGES: Stages = {
     "search": SearchSettings,
     "match": MatchSettings,
     "widen": WidenSettings,
@@ -44,9 +44,5 @@ _QUICK = {
     "generate.rounds": 2,
     "generate.induction": "shared",
 }
-METHOD = Method(
-    start,
-    refine,
-    START_STAGES | GENERATE_STAGES | {"grow": GrowSettings, "tune": TuneSettings},
-    {"quick": _QUICK, "paper": {}},
-)
+_STAGES: Stages = START_STAGES | GENERATE_STAGES | {"grow": GrowSettings, "tune": TuneSettings}
+METHOD = Method(_STAGES, start, refine, _QUICK, equal_widths=False)

@@ -1,0 +1,53 @@
+"""The order of a vocabulary: ranking it by wordfreq's lists, and noticing the alphabet's."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..core.embeddings import Embeddings
+from ..core.errors import InputError
+
+HOW_TO_NAME = "--source-language and --target-language, or --languages for align-many"
+
+
+def check_language(language: str | None, name: object) -> None:
+    from wordfreq import available_languages
+
+    if language not in available_languages():
+        codes = ", ".join(sorted(available_languages()))
+        raise InputError(f"The language of {name} must be one of {codes} ({HOW_TO_NAME}).")
+
+
+def by_frequency(
+    table: Embeddings, language: str, count: int | None = None, lowest: float = 0
+) -> Embeddings:
+    """The `count` most frequent words, of those whose Zipf value in `language` is `lowest` or more.
+
+    Words that wordfreq does not list come last, in the order that they had.
+    """
+    from wordfreq import get_frequency_dict
+    from wordfreq.preprocess import preprocess_text
+
+    code: Any = language  # wordfreq takes a code where its annotation asks for a Language
+    listed = get_frequency_dict(language)
+    zipf = 9 + np.log10([listed.get(preprocess_text(w, code), 1e-9) for w in table.words])
+    # The lists ignore case. A file in order of frequency knows which form is commonest, and in
+    # any other the lower-case one is the best guess.
+    ordered = zipf[: len(zipf) // 2].sum() > zipf[len(zipf) // 2 :].sum() + 0.3 * len(zipf) / 2
+    capitals = [not ordered and word != word.lower() for word in table.words]
+    rows = np.lexsort((capitals, -zipf))
+    return table.select(rows[zipf[rows] > lowest - 1e-3][:count].tolist())
+
+
+def is_alphabetical(words: Sequence[str]) -> bool:
+    """Up or down, with room for a locale's own rules."""
+
+    def sortedness(keys: Sequence) -> float:
+        steps = [(a < b) - (a > b) for a, b in pairwise(keys)]
+        return abs(sum(steps)) / max(10, sum(map(abs, steps)))
+
+    # Serial numbers, such as w9 and w10, are in order too, but are sorted by their length first.
+    serial = sortedness([(len(word), word) for word in words])
+    return max(sortedness(words), sortedness([w.casefold() for w in words])) > max(0.8, serial)

@@ -1,0 +1,48 @@
+"""What a run says of itself: its report, and its advice when it fails."""
+
+import time
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from ..core.embeddings import Embeddings
+from .task import Task
+from .verdict import Verdict
+
+
+def report(
+    task: Task,
+    verdict: Verdict,
+    inputs: tuple[Embeddings, Embeddings],
+    asked: dict[str, Any],
+    started: float,
+) -> dict[str, Any]:
+    """`asked` holds the options of the run, and `started` its first `time.perf_counter()`."""
+    source, target = (s.origin | {"words": len(s), "dimensions": s.dimensions} for s in inputs)
+    return {
+        "aligned": verdict.aligned,
+        "verdict": asdict(verdict),
+        **({} if verdict.aligned else {"advice": _advice(asked, task.seeds is not None)}),
+        **asked,
+        "device": str(task.x.device),
+        "settings": {name: one.model_dump(mode="json") for name, one in task.settings.items()},
+        "inputs": {"source": source, "target": target},
+        "versions": {name: version(name) for name in ("biospere", "torch", "numpy")},
+        "history": task.history,
+        "seconds": round(time.perf_counter() - started, 2),
+    }
+
+
+def _advice(asked: dict[str, Any], seeded: bool) -> str:
+    if asked["method"] != "fast":
+        step = "try --method fast"
+    elif seeded:
+        step = "check that the seed pairs are right, and for these two languages"
+    elif "languages" in asked:
+        step = "put another language first, or try --set search.starts=300"
+    else:
+        step = (
+            "try --seed-dictionary with 25 or more known pairs, --identical if the languages share "
+            "an alphabet, or --set search.starts=300"
+        )
+    return f"Check the row order first: each file must list its most frequent words first. Then {step}."
