@@ -1,6 +1,7 @@
 """The fitted result: translating, mapping and scoring."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 import torch
@@ -8,8 +9,9 @@ from conftest import dense_csls, noise
 
 import biospere_lib as bs
 from biospere_lib import alignment as module
+from biospere_lib.core.draws import Draws
 from biospere_lib.core.maps import Space, procrustes
-from biospere_lib.core.statistics import binomial_tail, wilson_interval
+from biospere_lib.core.statistics import permutation_test, wilson_interval
 from biospere_lib.datasets.toy import toy_pair
 
 
@@ -116,10 +118,14 @@ def test_the_interval_is_wilsons():
     assert wilson_interval(566, 828) == pytest.approx((100 * expected.low, 100 * expected.high))
 
 
-def test_the_binomial_tail_is_scipys():
-    from scipy.stats import binom
-
-    assert binomial_tail(4, 200, 0.003) == pytest.approx(binom.sf(3, 200, 0.003))
+def test_the_permutation_test_agrees_with_trying_every_pairing():
+    scores = noise(5, 5) + 0.5 * torch.eye(5)
+    sums = torch.stack(
+        [scores[range(5), order].sum() for order in map(list, permutations(range(5)))]
+    )
+    exact = float((sums >= sums[0]).float().mean())
+    assert permutation_test(scores, Draws(0, scores.device)) == pytest.approx(exact, abs=0.02)
+    assert 0.02 < exact < 0.98
 
 
 def test_a_swapped_or_foreign_dictionary_is_refused(aligned, toy):

@@ -1,6 +1,10 @@
-"""How far a measured share can be trusted."""
+"""How far a measurement can be trusted."""
 
 import math
+
+from torch import Tensor
+
+from .draws import Draws
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:
@@ -11,8 +15,8 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     return 100 * max(centre - half, 0), 100 * min(centre + half, 1)
 
 
-def binomial_tail(hits: int, total: int, rate: float) -> float:
-    """The probability of `hits` or more in `total` trials that each succeed at that rate."""
-    return sum(
-        math.comb(total, n) * rate**n * (1 - rate) ** (total - n) for n in range(hits, total + 1)
-    )
+def permutation_test(scores: Tensor, draws: Draws, trials: int = 10_000) -> float:
+    """The share of random pairings of rows with columns that score as well as the diagonal."""
+    pairings = draws.uniform(len(scores), trials).argsort(0)
+    gains = scores.gather(1, pairings) - scores.diagonal()[:, None]
+    return float((gains.sum(0) >= 0).float().mean())

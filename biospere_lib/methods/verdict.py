@@ -15,7 +15,7 @@ from ..core.linalg import principal_axes
 from ..core.maps import Space, normalise
 from ..core.neighbours import top_k
 from ..core.retrieval import Retriever
-from ..core.statistics import binomial_tail, wilson_interval
+from ..core.statistics import permutation_test, wilson_interval
 from ..paper.correspond import induce
 from .soft_matching import MatchSettings, soft_match
 
@@ -27,10 +27,9 @@ FEWEST_DIMENSIONS = 6
 CLOSE_AGREEMENT, CLOSE_SHARE = 0.8, 0.65
 AMPLE_PER_DIMENSION = 20
 """With fewer words than this, a map can pull chance pairs together, and closeness means nothing."""
-USEFUL_PRECISION = 15
-"""Held-back seeds that leave this percentage open are too few to show that a run failed."""
-TESTED_DEPTH, SIGNIFICANCE = 10, 1e-3
-"""Hits among the ten best are commoner than first places, so fewer seeds tell them from chance."""
+USEFUL_PRECISION, NEGLIGIBLE_PRECISION = 15, 5
+"""Percentages of held-back seeds. An interval that includes the first cannot show a failure."""
+SIGNIFICANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -117,25 +116,22 @@ class Validator:
 
     def by_seeds(self, space: Space, held_back: Tensor) -> Verdict:
         """Test on seed pairs that the fit never saw. If they are too few to tell, regrow."""
+        x, y = space(self.x, self.y)
         words, place = held_back[:, 0].unique(return_inverse=True)
-        found = Retriever.both_ways(*space(self.x, self.y))[0].search(words.tolist(), TESTED_DEPTH)
-        total = len(words)
-        answers = self.y.new_zeros(total, len(self.y), dtype=torch.bool)
-        answers[place, held_back[:, 1]] = True
-        # hits[i, j, n] says whether word j's nth guess is a translation of word i.
-        hits = answers[:, found.rows]
-        right, near = int(hits[..., 0].diagonal().sum()), int(hits.any(2).diagonal().sum())
-        # Chance is how often a word's guesses would do for another word, or blind guesses would.
-        others = (int(hits.any(2).sum()) - near) / max(1, total**2 - total)
-        chance = min(1, max(others, TESTED_DEPTH * float(answers.float().mean())))
+        found = Retriever.both_ways(x, y)[0].search(words.tolist(), 1).rows[:, 0]
+        right, total = len(place[found[place] == held_back[:, 1]].unique()), len(words)
         low, high = wilson_interval(right, total)
+        # First places are too rare to tell a weak map from chance, so the cosines are tested.
+        commonest = words.scatter_reduce(0, place, held_back[:, 1], "amin", include_self=False)
+        p_value = permutation_test(x[words] @ y[commonest].T, Draws(0, x.device))
         evidence = {"held_back": total, "right": right, "precision": 100 * right / total}
-        evidence |= {"low": low, "high": high, "p_value": binomial_tail(near, total, chance)}
+        evidence |= {"low": low, "high": high, "p_value": p_value}
         reason = (
             f"{right} of {total} held-back seed words were translated correctly "
             f"({right / total:.0%}, with a 95% interval of {low:.0f}% to {high:.0f}%)"
         )
-        if low >= USEFUL_PRECISION or evidence["p_value"] < SIGNIFICANCE:
+        beats_chance = p_value < SIGNIFICANCE and (right > 0 or high > NEGLIGIBLE_PRECISION)
+        if beats_chance or low >= USEFUL_PRECISION:
             return Verdict(True, reason, evidence)
         if high < USEFUL_PRECISION:
             return Verdict(False, f"{reason}, which is no better than chance", evidence)
