@@ -169,12 +169,8 @@ class Alignment(Contents):
         words = is_distinct(self.word_rows[0]).nonzero()[:, 0].tolist()
         forward = self.search(words, CANDIDATES)
         backward = self.search(forward.rows[:, 0].tolist(), 1, reverse=True).rows
-        parts = (
-            self.word_rows[0][backward],
-            forward.rows,
-            forward.scores,
-            confidence(forward.scores),
-        )
+        backward = self.word_rows[0][backward]
+        parts = backward, forward.rows, forward.scores, confidence(forward.scores)
         return [
             Pair(source.words[i], target.words[j], *rest)
             for i, back, j, *rest in zip(words, *(part[:, 0].tolist() for part in parts))

@@ -74,12 +74,11 @@ def fit(
         if fixed_target:
             space = into_target(space, raw_x, raw_y, draws.seed())
         progress("Mapping every word", 0, 1)
-        alignment = Alignment.of(
-            space, source, target, place, seeds=known, identical=identical, spelling=spelling
-        )
+        used: dict[str, Any] = {"identical": identical, "spelling": spelling}
+        alignment = Alignment.of(space, source, target, place, seeds=known, **used)
         progress("Mapping every word", 1, 1)
     asked = {"method": method, "preset": preset, "seed": seed, "seed_pairs": len(known)}
-    asked |= {"identical": identical, "spelling": spelling, "fixed_target": fixed_target}
+    asked |= used | {"fixed_target": fixed_target}
     alignment.report = report(task, verdict, (source, target), asked, started)
     raise_if_failed(alignment)
     return alignment
@@ -127,18 +126,14 @@ def _seed_words(
         frequent = target.head(FITTED_WORDS)
         alike = [w for w in source.words[:FITTED_WORDS] if frequent.find(w) is not None]
         if not alike:
-            raise InputError(
-                "No frequent word is spelt alike in both, so --identical has no seeds."
-            )
+            raise InputError("--identical has no seeds: no frequent word is spelt alike in both.")
         return [(word, word) for word in alike]
     if dictionary is None:
         return []
     dictionary.check(source, target)
     known = dictionary.known(source, target)
     if missing := len(dictionary) - len(known):
-        notice(
-            f"{dictionary.name}: {missing:,} pairs have a word with no vector, and were left out."
-        )
+        notice(f"{dictionary.name}: {missing:,} pairs with an unknown word were left out.")
     return known
 
 

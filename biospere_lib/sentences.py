@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from .alignment import Alignment
-from .core.dictionary import seem_swapped
+from .core.dictionary import check_order
 from .core.embeddings import Embeddings
 from .core.errors import InputError
 from .core.linalg import unit
@@ -57,10 +57,7 @@ def retrieve_sentences(
     lines = zip(target, source) if reverse else zip(source, target)
     pairs = [pair for a, b in lines if all(pair := (tokenise(a), tokenise(b)))]
     sides = alignment.sides(reverse)
-    if seem_swapped(map(chain.from_iterable, zip(*pairs)), *sides):
-        raise InputError(
-            "The texts seem to be swapped: give the alignment's source language first."
-        )
+    check_order(map(chain.from_iterable, zip(*pairs)), *sides)
     known = [sides[0].find(word) is not None for query, _ in pairs for word in query]
     if not any(known):
         raise InputError("No word of the queries has a vector; check their language.")
@@ -75,6 +72,5 @@ def retrieve_sentences(
         )
         return Scores.of([first_hit(row) for row in hits])
 
-    return SentenceScores(
-        len(pairs), 100 * sum(known) / len(known), scores("csls"), scores("cosine")
-    )
+    coverage = 100 * sum(known) / len(known)
+    return SentenceScores(len(pairs), coverage, scores("csls"), scores("cosine"))

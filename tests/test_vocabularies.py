@@ -107,7 +107,7 @@ def test_the_users_pairs_come_first_and_are_in_the_dictionary(toy, tmp_path, mon
     right = toy[2].known(*toy[:2])[:88]
     # The vectors know nothing of these: a second sense, and a pair of rare words.
     own = [(right[0][0], toy[1].words[-1]), (toy[0].words[-1], toy[1].words[-2])]
-    with pytest.warns(bs.InputWarning, match="1 pairs have a word with no vector"):
+    with pytest.warns(bs.InputWarning, match="1 pairs with an unknown word"):
         fitted = bs.fit(*toy[:2], seed_dictionary=bs.Dictionary([*right, *own, ("no", "vector")]))
     fitted.save(tmp_path)
     loaded = bs.load_alignment(tmp_path, "cpu")

@@ -136,9 +136,7 @@ def align_many(
         raise InputError("The files need different names, which name the folders of the result.")
     codes = languages.split(",") if languages else [None] * len(files)
     if len(codes) != len(files):
-        raise InputError(
-            f"--languages needs a code for each of the {len(files)} files, as in en,de."
-        )
+        raise InputError(f"--languages needs a code for each of the {len(files)} files.")
     for folder in folders.values():
         check_destination(folder, overwrite, tuple(map(Path, files)))
     asked = options.settings(preset, changes)

@@ -12,9 +12,7 @@ from . import aligning, data, mt, running, using
 from .options import BAD_INPUT, NOT_ALIGNED
 from .terminal import note
 
-OUT_OF_MEMORY = re.compile(
-    "allocate memory|out of memory|bad_alloc|ALLOC_FAILED|create a primitive"
-)
+OUT_OF_MEMORY = "allocate memory|out of memory|bad_alloc|ALLOC_FAILED|create a primitive"
 """torch reports it as a RuntimeError, in the words of whichever library asked for it."""
 
 app = typer.Typer(
@@ -58,14 +56,11 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: note(f"Note: {message}")
     try:
         app()
-    except (InputError, NotAlignedError) as error:
+    except (InputError, NotAlignedError, NotebookError) as error:
         note(error)
-        sys.exit(NOT_ALIGNED if isinstance(error, NotAlignedError) else BAD_INPUT)
-    except NotebookError as error:
-        note(error)
-        sys.exit(1)
+        sys.exit({NotebookError: 1, NotAlignedError: NOT_ALIGNED}.get(type(error), BAD_INPUT))
     except (OSError, MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and not OUT_OF_MEMORY.search(str(error)):
+        if isinstance(error, RuntimeError) and not re.search(OUT_OF_MEMORY, str(error)):
             raise
         cause = error if isinstance(error, OSError) else "out of memory, so use fewer words"
         note(f"Stopped, with earlier results left whole: {cause}.")

@@ -70,15 +70,13 @@ def translate(
     from ..translation import load_translator
 
     translator = load_translator(model, device)
-    translating = (
-        translator.word_by_word if word_by_word else partial(translator.translate, beam=beam)
-    )
+    work = translator.word_by_word if word_by_word else partial(translator.translate, beam=beam)
     if sys.stdin.isatty():
         batches: Iterable[Sequence[str]] = ([typed] for typed in sys.stdin)
     else:
         batches = batched(read_lines(sys.stdin.buffer, encoding), LINES_AT_ONCE, strict=False)
     for lines in batches:
-        echo("\n".join(map(terminal.printable, translating(lines, reverse))))
+        echo("\n".join(map(terminal.printable, work(lines, reverse))))
 
 
 def evaluate(
@@ -99,9 +97,6 @@ def evaluate(
     lines, gold = read_lines(queries, encoding), read_lines(references, encoding)
     translator = load_translator(model, device)
     translator.check_order(lines, gold, reverse)
-    literal, learnt = (
-        translator.word_by_word(lines, reverse),
-        translator.translate(lines, reverse, beam),
-    )
-    echo(f"word by word\t{bleu(literal, gold):.1f}")
+    learnt = translator.translate(lines, reverse, beam)
+    echo(f"word by word\t{bleu(translator.word_by_word(lines, reverse), gold):.1f}")
     echo(f"{translator.report['system']}\t{bleu(learnt, gold):.1f}")

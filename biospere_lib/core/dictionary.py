@@ -24,6 +24,11 @@ def seem_swapped(texts: Iterable[Iterable[str]], source: Embeddings, target: Emb
     return swapped > 2 * straight
 
 
+def check_order(texts: Iterable[Iterable[str]], source: Embeddings, target: Embeddings) -> None:
+    if seem_swapped(texts, source, target):
+        raise InputError("The two texts seem to be swapped, so give them the other way round.")
+
+
 @dataclass(frozen=True)
 class Dictionary:
     """Pairs of a word and a translation. A word may have several."""

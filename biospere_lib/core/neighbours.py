@@ -5,7 +5,6 @@ Rows must have length one, so that a dot product is a cosine.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -129,8 +128,7 @@ def hubness(x: Tensor, y: Tensor, bias: Tensor | None = None) -> Tensor:
     return top_k(x, y, min(NEIGHBOURHOOD, counted), bias).scores.mean(1)
 
 
-@dataclass(frozen=True)
-class Matching:
+class Matching(NamedTuple):
     """Each word's best partner by CSLS(x, y) = 2 cos(x, y) - r(x) - r(y)."""
 
     forward: Tensor
@@ -182,9 +180,7 @@ def match(*directions: tuple[Tensor, Tensor]) -> Matching:
         backward = _best_from_lists(y, x, r_x, near_y, near_x)
     else:
         # Side by side, the dot product is the mean of the directions' cosines.
-        x, y = (
-            torch.cat(side, 1) / len(directions) ** 0.5 for side in zip(*directions, strict=True)
-        )
+        x, y = (torch.cat(side, 1) / len(directions) ** 0.5 for side in zip(*directions))
         forward = top_k(x, y, 1, -r_y / 2).rows[:, 0]
         backward = top_k(y, x, 1, -r_x / 2).rows[:, 0]
     cosines, back_cosines = (x * y[forward]).sum(1), (y * x[backward]).sum(1)

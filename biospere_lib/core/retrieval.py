@@ -1,8 +1,7 @@
 """Exact CSLS retrieval for some queries, without comparing every target with every source."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
@@ -45,8 +44,7 @@ class Hubness:
         return len(doubtful) > 0
 
 
-@dataclass(frozen=True)
-class Retriever:
+class Retriever(NamedTuple):
     """Ranks targets for some of the sources. All rows have length one."""
 
     sources: Hubness
@@ -60,10 +58,8 @@ class Retriever:
     ) -> tuple[Retriever, Retriever]:
         of_x, of_y = word_rows or (torch.arange(len(side), device=x.device) for side in (x, y))
         floor_x, floor_y = floors or hubness_floors(x, y, (of_x, of_y))
-        r_x, r_y = (
-            Hubness(x, y, floor_x, is_distinct(of_y)),
-            Hubness(y, x, floor_y, is_distinct(of_x)),
-        )
+        r_x = Hubness(x, y, floor_x, is_distinct(of_y))
+        r_y = Hubness(y, x, floor_y, is_distinct(of_x))
         return Retriever(r_x, r_y, of_y), Retriever(r_y, r_x, of_x)
 
     def csls(self, pairs: Tensor) -> Tensor:

@@ -39,11 +39,8 @@ def configure(
         if name not in known:
             near = [k for k in known if k.endswith(f".{name}")]
             near = near or difflib.get_close_matches(name, known)
-            hint = (
-                f"did you mean {' or '.join(near)}?"
-                if near
-                else f"choose from {', '.join(known) or 'none'}."
-            )
+            choices = f"choose from {', '.join(known) or 'none'}."
+            hint = f"did you mean {' or '.join(near)}?" if near else choices
             raise InputError(f"There is no setting {name!r}; {hint}")
         stage, key = name.split(".")
         values[stage][key] = value

@@ -3,6 +3,8 @@
 from pathlib import Path
 from random import Random
 
+from langcodes import Language
+
 from ..core.errors import InputError
 from ..formats.cache import cached
 from ..formats.texts import read_lines
@@ -12,15 +14,7 @@ TATOEBA_URL = (
     "https://raw.githubusercontent.com/facebookresearch/LASER/"
     "74bc6ae7ffb7cba670fe0f428d0ede9f666fb821/data/tatoeba/v1"
 )
-TATOEBA_CODES = {
-    "de": "deu",
-    "es": "spa",
-    "fr": "fra",
-    "ru": "rus",
-    "fi": "fin",
-    "he": "heb",
-    "ro": "ron",
-}
+TATOEBA_LANGUAGES = "de", "es", "fr", "ru", "fi", "he", "ro"
 MULTI30K_URL = (
     "https://raw.githubusercontent.com/multi30k/dataset/"
     "a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/tok"
@@ -30,14 +24,13 @@ MULTI30K_SPLITS = {"train": "train", "val": "val", "test": "test_2016_flickr"}
 
 def tatoeba(source: str, target: str) -> tuple[list[str], list[str]]:
     """1,000 parallel sentences of English and another language, in the order that is asked for."""
-    other = TATOEBA_CODES.get(target if source == "en" else source if target == "en" else "")
-    if other is None:
-        raise InputError(f"Tatoeba pairs en with one of {', '.join(TATOEBA_CODES)}.")
+    code = target if source == "en" else source if target == "en" else ""
+    if code not in TATOEBA_LANGUAGES:
+        raise InputError(f"Tatoeba pairs en with one of {', '.join(TATOEBA_LANGUAGES)}.")
+    other = Language.get(code).to_alpha3()
     files = (f"tatoeba.{other}-eng.{'eng' if code == 'en' else other}" for code in (source, target))
-    first, second = (
-        read_lines(fetch(f"tatoeba/{file}", f"{TATOEBA_URL}/{file}")) for file in files
-    )
-    return first, second
+    first, second = (fetch(f"tatoeba/{file}", f"{TATOEBA_URL}/{file}") for file in files)
+    return read_lines(first), read_lines(second)
 
 
 def multi30k(language: str, split: str) -> list[str]:

@@ -64,9 +64,8 @@ def bert(language: str) -> Embeddings:
 
 def word2vec(language: str) -> Embeddings:
     file = f"word2vec.{language}"
-    return load_embeddings(
-        fetch(f"word2vec-es-en/{file}", f"{WORD2VEC_URL}/{file}", WORD2VEC_SHA256[language])
-    )
+    path = fetch(f"word2vec-es-en/{file}", f"{WORD2VEC_URL}/{file}", WORD2VEC_SHA256[language])
+    return load_embeddings(path)
 
 
 def spacy_french() -> Embeddings:

@@ -7,6 +7,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from .staging import written_whole
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("BIOSPERE_CACHE") or user_cache_path("biospere")).expanduser()
@@ -19,10 +21,6 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock"):
             if not path.exists():
-                partial = path.with_name(f"partial-{path.name}")
-                try:
+                with written_whole(path) as partial:
                     make(partial)
-                    partial.replace(path)
-                finally:
-                    partial.unlink(missing_ok=True)
     return path

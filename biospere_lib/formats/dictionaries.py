@@ -74,9 +74,7 @@ def load_dictionary(
         doubt = False if names else bool(first) or None
         header = rows[first].cells if rows and _is_header(rows[first:], vocabularies, doubt) else {}
         first += bool(header)
-        places = list(map(int, names)) or (
-            _word_columns(header, rows[first:]) if rows[first:] else []
-        )
+        places = list(map(int, names)) or _word_columns(header, rows[first:])
     pairs = [pair for row in rows[first:] if row.cells != header for pair in _pairs(row, places)]
     if not pairs:
         raise InputError(f"{path} holds no word pairs.")
@@ -147,9 +145,8 @@ def _is_header(rows: list[Row], vocabularies: Sequence[Embeddings], doubt: bool 
     if doubt is None and not vocabularies:
         either = f"Give --columns {','.join(codes)} for a header, and --columns 1,2 for a pair."
         raise rows[0].fault(f"could be a header or a pair. {either}")
-    common = (
-        side.head(COMMON_WORDS).find(code) is not None for side, code in zip(vocabularies, codes)
-    )
+    heads = (side.head(COMMON_WORDS) for side in vocabularies)
+    common = (head.find(code) is not None for head, code in zip(heads, codes))
     return not all(common) if doubt is None else doubt
 
 
@@ -164,9 +161,8 @@ def _word_columns(header: dict[int, str], rows: list[Row]) -> list[int]:
     named = {n: role for n, role in _roles(header).items() if n in text}
     first, second, *_ = [*sorted(named if len(named) == 2 else text), 0, 0]
     # A column of just 0 and 1 is no score, but marks the pairs that are wrong.
-    flags = {
-        n: rows[0] for n in rows[0].cells if n > 1 and {r.cells.get(n) for r in rows} == {*"01"}
-    }
+    zeros = {n: row for row in rows for n, cell in row.cells.items() if cell == "0" and n > 1}
+    flags = {n: row for n, row in zeros.items() if {r.cells.get(n) for r in rows} == {"0", "1"}}
     for n, row in sorted((flags | text).items()):
         if n not in (first, second) and not (len(named) == 2 and REMARK.search(header.get(n, ""))):
             raise row.fault(f"has more than two columns of text, as in column {n}. {CHOOSE}")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from langcodes import Language
 
 from ..core.embeddings import Embeddings
 from ..core.errors import InputError
@@ -30,8 +30,7 @@ def by_frequency(
     from wordfreq import get_frequency_dict
     from wordfreq.preprocess import preprocess_text
 
-    code: Any = language  # wordfreq takes a code where its annotation asks for a Language
-    listed = get_frequency_dict(language)
+    listed, code = get_frequency_dict(language), Language.get(language)
     zipf = 9 + np.log10([listed.get(preprocess_text(w, code), 1e-9) for w in table.words])
     # The lists ignore case. A file in order of frequency knows which form is commonest, and in
     # any other the lower-case one is the best guess.

@@ -51,9 +51,7 @@ def check_destination(folder: Path, overwrite: bool, inputs: tuple[Path, ...] = 
         if path.is_dir() or any(
             one.exists() and path.exists() and path.samefile(one) for one in inputs
         ):
-            raise InputError(
-                f"{path} is an input or a folder, and would be replaced; use another --out."
-            )
+            raise InputError(f"{path} is an input or a folder, so use another --out.")
     present = [path for path in present if not _is_failure_report(path)]
     if present and not overwrite:
         raise InputError(f"{present[0]} exists already; use another --out, or --overwrite.")
@@ -121,9 +119,7 @@ def write_alignment(alignment: Contents, path: Path) -> None:
 def find_alignment(folder: Path) -> Path:
     finish_interrupted(folder)
     if not (folder / ALIGNMENT).is_file():
-        cause = (
-            "its run failed" if _is_failure_report(folder / REPORT) else f"no {ALIGNMENT} is there"
-        )
+        cause = "its run failed" if _is_failure_report(folder / REPORT) else f"no {ALIGNMENT}"
         raise InputError(f"{folder} holds no alignment: {cause}.")
     return folder / ALIGNMENT
 

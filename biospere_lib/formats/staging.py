@@ -24,6 +24,16 @@ def check_writable(folder: Path) -> None:
 
 
 @contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a place for a single file, which becomes `path` if the block ends without error."""
+    try:
+        yield (partial := path.with_name(f".partial-{path.name}"))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yield an empty folder, whose files move into `folder` if the block ends without error."""
     folder.mkdir(parents=True, exist_ok=True)

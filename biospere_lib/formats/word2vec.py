@@ -3,10 +3,9 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -65,9 +64,7 @@ def _refuse_other_rows(body: bytes, name: object, dimensions: int) -> None:
 def _compare_counts(name: object, promised: int, found: int, enough: int) -> None:
     counts = f"The header of {name} promises {promised:,} rows, and it has {found:,}"
     if found < min(0.99 * promised, enough):
-        raise InputError(
-            f"{counts}, so it may be cut off; --max-vocab {found} reads what is there."
-        )
+        raise InputError(f"{counts}, so it may be cut off; --max-vocab {found} reads those.")
     if found != promised:
         notice(f"{counts}; all of them were read.")
 
@@ -111,8 +108,7 @@ def _shown(text: bytes) -> str:
     return repr(text[:40].decode(errors="replace"))
 
 
-@dataclass(frozen=True)
-class _Parser:
+class _Parser(NamedTuple):
     name: object
     dimensions: int
 
@@ -128,13 +124,10 @@ class _Parser:
         numbers = [f"column_{i}" for i in range(self.dimensions)]
         schema = {"word": pl.String} | dict.fromkeys(numbers, pl.Float32) | {"rest": pl.String}
         try:
+            # A first row of our own fixes the width, and keeps the bytes from seeming an archive.
+            text = b"w" + b" 0" * self.dimensions + b" w\n" + text
             table = pl.read_csv(
-                # A first row of our own fixes the width, and keeps the bytes from seeming an archive.
-                b"w" + b" 0" * self.dimensions + b" w\n" + text,
-                has_header=False,
-                separator=" ",
-                quote_char=None,
-                schema=schema,
+                text, has_header=False, separator=" ", quote_char=None, schema=schema
             )[1:]
         except pl.exceptions.PolarsError:
             return None
@@ -226,16 +219,11 @@ def write_text(embeddings: Embeddings, path: Path, decimals: int | None = 6) -> 
     import polars as pl
 
     rows_at_once = max(1, CHUNK // 4 // embeddings.dimensions)
+    layout: dict = {"include_header": False, "separator": " ", "quote_style": "never"}
     with path.open("wb") as file:
         file.write(b"%d %d\n" % (len(embeddings), embeddings.dimensions))
         for start in range(0, len(embeddings), rows_at_once):
             rows = slice(start, start + rows_at_once)
             table = pl.from_numpy(embeddings.vectors[rows].cpu().numpy(), orient="row")
             words = pl.Series("word", one_field(embeddings.words[rows], " \t\n\r\v\f"))
-            table.insert_column(0, words).write_csv(
-                file,
-                include_header=False,
-                separator=" ",
-                quote_style="never",
-                float_precision=decimals,
-            )
+            table.insert_column(0, words).write_csv(file, float_precision=decimals, **layout)

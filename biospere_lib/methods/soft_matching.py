@@ -6,7 +6,7 @@ directions of C count most at first, so broad topics are matched before single w
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -35,8 +35,7 @@ class MatchSettings(Settings):
     frequency: float = setting(2.5, "Penalty on differences of log rank", ge=0, le=8)
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(NamedTuple):
     step: int
     reduction: Space
     covariance: Tensor
@@ -52,8 +51,7 @@ class Snapshot:
         return float(torch.linalg.svdvals(self.covariance).sum())
 
 
-@dataclass(frozen=True)
-class SoftMatch:
+class SoftMatch(NamedTuple):
     history: tuple[Snapshot, ...]
 
     @property

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from ..core.draws import Draws
-from ..core.linalg import principal_axes
+from ..core.linalg import dots, principal_axes
 from ..core.maps import Space, normalise
 from ..core.neighbours import top_k
 from ..core.retrieval import Retriever
@@ -118,12 +118,17 @@ class Validator:
         """Test on seed pairs that the fit never saw. If they are too few to tell, regrow."""
         x, y = space(self.x, self.y)
         words, place = held_back[:, 0].unique(return_inverse=True)
-        found = Retriever.both_ways(x, y)[0].search(words.tolist(), 1).rows[:, 0]
+        retriever = Retriever.both_ways(x, y)[0]
+        found = retriever.search(words.tolist(), 1).rows[:, 0]
         right, total = len(place[found[place] == held_back[:, 1]].unique()), len(words)
         low, high = wilson_interval(right, total)
-        # First places are too rare to tell a weak map from chance, so the cosines are tested.
-        commonest = words.scatter_reduce(0, place, held_back[:, 1], "amin", include_self=False)
-        p_value = permutation_test(x[words] @ y[commonest].T, Draws(0, x.device))
+        # First places are too rare to tell a weak map from chance, so every rank is counted.
+        # best[i, j] is the rank, among word i's guesses, of the best translation of word j.
+        guesses = (dots(x[words], y) - retriever.targets.values / 2).argsort(descending=True)
+        ranks = 1 + guesses.argsort()[:, held_back[:, 1]]
+        best = ranks.new_full((total, total), len(y))
+        best.scatter_reduce_(1, place.expand(total, -1), ranks, "amin")
+        p_value = permutation_test(-best.log(), Draws(0, x.device))
         evidence = {"held_back": total, "right": right, "precision": 100 * right / total}
         evidence |= {"low": low, "high": high, "p_value": p_value}
         reason = (

@@ -1,8 +1,7 @@
 """Section 2.1, Align: a CycleGAN whose two generators are square matrices."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import torch
 from pydantic import Field
@@ -43,8 +42,7 @@ class AlignSettings(Settings):
     criterion_words: int = setting(5000, "Most frequent words that it scores", ge=10)
 
 
-@dataclass(frozen=True)
-class Checkpoint:
+class Checkpoint(NamedTuple):
     step: int
     maps: Tensor
     """F and G, stacked. They act on rows: X_A = X F, and Y_A = Y G."""
@@ -58,8 +56,7 @@ class Checkpoint:
         return _directions(self.maps)
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     seed: int
     cycle_weight: float
     history: tuple[Checkpoint, ...]

@@ -1,7 +1,6 @@
 """Section 2.2, Correspond: induce a dictionary, then whiten, re-weight and de-whiten."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
@@ -20,8 +19,7 @@ class CorrespondSettings(Settings):
     reweight: float = setting(0.5, "Power of the singular values, each side", ge=0, le=4)
 
 
-@dataclass(frozen=True)
-class Correspondence:
+class Correspondence(NamedTuple):
     space: Space
     """Gives X_C and Y_C."""
     correlations: Tensor

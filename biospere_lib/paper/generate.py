@@ -1,8 +1,7 @@
 """Sections 2.4 and 2.5, Generate: alternate Correspond and Transform while the criterion rises."""
 
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
@@ -24,8 +23,7 @@ class GenerateSettings(Settings):
     )
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(NamedTuple):
     space: Space
     pairs: Tensor
     """The dictionary that this round induces, and hands to the next."""
@@ -36,8 +34,7 @@ class Round:
         return {"pairs": len(self.pairs), "criterion": self.criterion}
 
 
-@dataclass(frozen=True)
-class Rounds:
+class Rounds(NamedTuple):
     history: tuple[Round, ...]
     stopped_by: Literal["criterion", "round limit", "unchanged dictionary", "empty dictionary"]
 

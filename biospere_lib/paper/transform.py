@@ -1,7 +1,6 @@
 """Section 2.3, Transform: Coherent Point Drift (Myronenko and Song, 2010)."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import torch
@@ -25,8 +24,7 @@ class TransformSettings(Settings):
     words: int = setting(25_000, "Most frequent words in each cloud", ge=10)
 
 
-@dataclass(frozen=True)
-class DriftStep:
+class DriftStep(NamedTuple):
     motion: Affine
     variance: float
     inliers: float
@@ -35,14 +33,12 @@ class DriftStep:
     """The mean negative log-likelihood before this step's update (equation 4)."""
 
 
-@dataclass(frozen=True)
-class Drift:
+class Drift(NamedTuple):
     motion: Affine
     history: tuple[DriftStep, ...]
 
 
-@dataclass(frozen=True)
-class Registration:
+class Registration(NamedTuple):
     forward: Drift
     """Moves X_C onto Y_C."""
     backward: Drift

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import batched, groupby
 from typing import NamedTuple
 
 import torch
@@ -39,13 +39,9 @@ def decode_all(
 ) -> list[Decoded]:
     """Translate into `language`. Batches are of one length, so padding never affects a line."""
     results: dict[int, Decoded] = {}
-    order, size = (
-        sorted(range(len(sentences)), key=lambda n: len(sentences[n])),
-        -(-ROWS_AT_ONCE // beam),
-    )
+    order = sorted(range(len(sentences)), key=lambda n: len(sentences[n]))
     for _, group in groupby(order, lambda n: len(sentences[n])):
-        places = list(group)
-        for batch in (places[start : start + size] for start in range(0, len(places), size)):
+        for batch in batched(group, -(-ROWS_AT_ONCE // beam), strict=False):
             results |= zip(batch, decode(network, [sentences[n] for n in batch], language, beam))
     return [results[n] for n in range(len(sentences))]
 
@@ -73,11 +69,8 @@ def decode(
             else:
                 rewards = WORD_REWARD * (step <= REWARDED_LENGTH * ((~memory.padding).sum(1) - 1))
                 scores, parents, words = _extended(scores, logits, paths[:, -1, 0], rewards)
-                paths, attention, state = (
-                    paths[parents],
-                    attention[parents],
-                    [s[:, parents] for s in state],
-                )
+                paths, attention = paths[parents], attention[parents]
+                state = [s[:, parents] for s in state]
             paths = torch.cat([paths, torch.stack([words, attention.argmax(1)], 1)[:, None]], 1)
             done = (words == END).view(-1, beam).all(1) | (step == limit)
             if done.any():

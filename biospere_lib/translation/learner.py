@@ -139,9 +139,8 @@ class Learner:
         own_loss = binary_cross_entropy_with_logits(self.discriminator(states.detach()), labels)
         fixed = {name: one.detach() for name, one in self.discriminator.named_parameters()}
         logits = torch.func.functional_call(self.discriminator, fixed, states)
-        return own_loss + self.settings.adversarial * binary_cross_entropy_with_logits(
-            logits, 1 - labels
-        )
+        fooling = binary_cross_entropy_with_logits(logits, 1 - labels)
+        return own_loss + self.settings.adversarial * fooling
 
 
 def _discriminator(inputs: int, width: int) -> nn.Module:

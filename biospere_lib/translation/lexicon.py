@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from ..alignment import Alignment
-from ..core.dictionary import seem_swapped
+from ..core.dictionary import check_order
 from ..core.draws import Draws
 from ..core.embeddings import Embeddings
 from ..core.errors import InputError
@@ -96,17 +96,12 @@ def _counts(text: Text, most: int) -> dict[str, int]:
 
 
 def _check_languages(alignment: Alignment, counts: list[dict[str, int]]) -> None:
-    known = [
-        [sum(side.find(w) is not None for w in own) for side in alignment.sides()] for own in counts
-    ]
-    if seem_swapped(counts, *alignment.sides()):
-        raise InputError(
-            "The texts seem to be swapped: give the alignment's source language first."
-        )
+    check_order(counts, *alignment.sides())
     for n, name in enumerate(("source", "target")):
-        if known[n][n] < FEWEST_KNOWN or known[n][1 - n] > 2 * known[n][n]:
+        own, other = (sum(s.find(w) is not None for w in counts[n]) for s in alignment.sides(n > 0))
+        if own < FEWEST_KNOWN or other > 2 * own:
             raise InputError(
-                f"Only {known[n][n]} of the {name} text's repeated words are in the alignment's "
+                f"Only {own} of the {name} text's repeated words are in the alignment's "
                 f"{name} language; check the language, and give it thousands of sentences."
             )
 

@@ -54,9 +54,8 @@ class Decoder(nn.Module):
     def first_state(self, memory: Memory) -> list[Tensor]:
         """From the encoder's final state in each direction."""
         forward, backward = memory.states.chunk(2, -1)
-        last = forward[
-            torch.arange(len(forward), device=forward.device), (~memory.padding).sum(1) - 1
-        ]
+        rows = torch.arange(len(forward), device=forward.device)
+        last = forward[rows, (~memory.padding).sum(1) - 1]
         hidden = self.bridge(torch.cat([last, backward[:, 0]], 1)).tanh()
         hidden = hidden.repeat(self.recurrent.num_layers, 1, 1)
         cells = [torch.zeros_like(hidden)] if isinstance(self.recurrent, nn.LSTM) else []
@@ -79,9 +78,8 @@ class Decoder(nn.Module):
             output = self.mix(both).tanh()
             if self.gate:
                 # In a shared space, the attended word's own vector points at its translation.
-                output = output + SHORTCUT * self.gate(both).sigmoid() * (
-                    attention @ memory.vectors
-                )
+                share = SHORTCUT * self.gate(both).sigmoid()
+                output = output + share * (attention @ memory.vectors)
             outputs.append(output)
             state = [outputs[-1][None, :, -1], *(new if len(hidden) == 2 else [new])]
         return torch.cat(outputs, 1), state, attention[:, -1]
@@ -128,9 +126,8 @@ class Network(nn.Module):
     ) -> tuple[Tensor, list[Tensor], Tensor]:
         decoder: Any = self.decoders[language % len(self.decoders)]
         vectors = self.dropout(self.scale * embedding(words, self.tables[language]))
-        return decoder(
-            vectors + self.languages[language], state or decoder.first_state(memory), memory
-        )
+        state = state or decoder.first_state(memory)
+        return decoder(vectors + self.languages[language], state, memory)
 
     def logits(self, outputs: Tensor, language: int) -> Tensor:
         return linear(2 * self.dropout(outputs), self.tables[language], self.biases[language])

@@ -30,12 +30,8 @@ class TrainSettings(Settings):
     noise: Literal["swaps", "shuffle"] = setting("shuffle", "Which paper's noise")
     drop: float = setting(0.15, "Share of the words that noise drops", ge=0, lt=1)
     noisy_share: float = setting(0, "Share of the back-translations that get noise", ge=0, le=1)
-    common_drop: float = setting(
-        0, "Chance that the others lose one of the commonest words", ge=0, lt=1
-    )
-    literal_share: float = setting(
-        0, "Share of the back-translations that stay word by word", ge=0, le=1
-    )
+    common_drop: float = setting(0, "Chance that the others lose a common word", ge=0, lt=1)
+    literal_share: float = setting(0, "Share of them that stay word by word", ge=0, le=1)
     length_gap: float = setting(0.15, "So do those whose length is off by a larger share", ge=0)
     denoising: bool = setting(True, "Rebuild sentences from noisy copies")
     denoised_share: float = setting(
@@ -47,9 +43,7 @@ class TrainSettings(Settings):
     word_by_word: int = setting(1, "Iterations that use noisy word-by-word instead", ge=0)
     discriminator: int = setting(0, "Width of the discriminator; 0 for none", ge=0)
     adversarial: float = setting(1, "Weight of fooling it", ge=0)
-    select: float = setting(
-        0, "Last share of the run in which the best round trip is kept", ge=0, le=1
-    )
+    select: float = setting(0, "Last share of the run to keep the best round trip of", ge=0, le=1)
     longest: int = setting(50, "Most tokens in a training sentence", ge=2)
     words: int = setting(20_000, "Most words in each vocabulary", ge=10)
 
@@ -81,38 +75,30 @@ _PUBLISHED = {
     "train.anneal": False,
     "train.smoothing": 0,
 }
-
+_ARTETXE_PAPER = {
+    "network.layers": 2,
+    "network.hidden": 600,
+    "network.dropout": 0.3,
+    "train.steps": 300_000,
+    "train.batch": 50,
+    "train.rate": 2e-4,
+    "train.drop": 0,
+    "train.word_by_word": 0,
+}
+_LAMPLE_PAPER = {
+    "network.layers": 3,
+    "network.hidden": 300,
+    "network.dropout": 0,
+    "train.steps": 60_000,
+    "train.drop": 0.1,
+    "train.iterations": 3,
+    "train.rate": 3e-4,
+    "train.momentum": 0.5,
+    "train.discriminator": 1024,
+}
+# An early model is nearly word by word, which makes a good round trip and a poor translator.
+_LAMPLE_QUICK = _QUICK | {"train.adversarial": 0.1, "train.select": 0.25}
 SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
-    "artetxe": {
-        "quick": _ARTETXE | _QUICK,
-        "paper": _ARTETXE
-        | _PUBLISHED
-        | {
-            "network.layers": 2,
-            "network.hidden": 600,
-            "network.dropout": 0.3,
-            "train.steps": 300_000,
-            "train.batch": 50,
-            "train.rate": 2e-4,
-            "train.drop": 0,
-            "train.word_by_word": 0,
-        },
-    },
-    "lample": {
-        # An early model is nearly word by word, which makes a good round trip and a poor translator.
-        "quick": _LAMPLE | _QUICK | {"train.adversarial": 0.1, "train.select": 0.25},
-        "paper": _LAMPLE
-        | _PUBLISHED
-        | {
-            "network.layers": 3,
-            "network.hidden": 300,
-            "network.dropout": 0,
-            "train.steps": 60_000,
-            "train.drop": 0.1,
-            "train.iterations": 3,
-            "train.rate": 3e-4,
-            "train.momentum": 0.5,
-            "train.discriminator": 1024,
-        },
-    },
+    "artetxe": {"quick": _ARTETXE | _QUICK, "paper": _ARTETXE | _PUBLISHED | _ARTETXE_PAPER},
+    "lample": {"quick": _LAMPLE | _LAMPLE_QUICK, "paper": _LAMPLE | _PUBLISHED | _LAMPLE_PAPER},
 }

@@ -54,10 +54,8 @@ def train(
     """
     folder, place = Path(out), resolve_device(device)
     stages = _configured(system, preset, settings or {}, minutes)
-    texts = [
-        _sentences(lines, name, stages["train"].longest)
-        for name, lines in (("source", source), ("target", target))
-    ]
+    longest = stages["train"].longest
+    texts = _sentences(source, "source", longest), _sentences(target, "target", longest)
     inputs = json.dumps([texts, alignment.source.checksum(), alignment.target.checksum()])
     asked: dict[str, Any] = {"system": system, "preset": preset, "seed": seed, "minutes": minutes}
     asked["settings"] = {name: one.model_dump() for name, one in stages.items()}
@@ -67,9 +65,7 @@ def train(
     report = earlier or asked | {"steps": 0, "seconds": 0.0, "history": []}
     shape = NetworkSettings(**report["settings"]["network"])
     schedule = TrainSettings(**report["settings"]["train"])
-    lexicon = build_lexicon(
-        alignment, texts[0], texts[1], schedule.words, shape.width, shape.aligned
-    )
+    lexicon = build_lexicon(alignment, *texts, schedule.words, shape.width, shape.aligned)
     # Every so many sentences are kept out of training, to score the round trip.
     strides = [max(10, len(text) // HELD_OUT) for text in texts]
     held_out = [[" ".join(one) for one in text[::stride]] for text, stride in zip(texts, strides)]

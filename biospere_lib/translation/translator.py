@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.dictionary import seem_swapped
+from ..core.dictionary import check_order
 from ..core.embeddings import Embeddings
 from ..core.errors import InputError
 from ..core.tokens import ends_sentence, is_word, tokenise
@@ -47,15 +47,13 @@ class Translator:
 
     def word_by_word(self, lines: Iterable[str], reverse: bool = False) -> list[str]:
         """The baseline, with the same vocabulary."""
-        return [
-            " ".join(self.lexicon.word_by_word(tokenise(line), reverse)) for line in _each(lines)
-        ]
+        tokens = map(tokenise, _each(lines))
+        return [" ".join(self.lexicon.word_by_word(line, reverse)) for line in tokens]
 
     def check_order(self, queries: Iterable[str], references: Iterable[str], reverse: bool) -> None:
         own, other = (Embeddings(side.words, side.vectors) for side in self.lexicon.sides)
         texts = [tokenise(" ".join(lines)) for lines in (queries, references)]
-        if seem_swapped(texts[::-1] if reverse else texts, own, other):
-            raise InputError("The texts seem to be swapped: give first what is to be translated.")
+        check_order(texts[::-1] if reverse else texts, own, other)
 
 
 def _each(lines: Iterable[str]) -> Iterable[str]:

@@ -37,9 +37,8 @@ type Row = dict[str, Any]
 
 def _configured(preset: str, steps: int, changes: dict[str, Any]) -> dict[str, Any]:
     """The paper's method. Zero steps leaves the number to the preset."""
-    return METHODS["biospere"].configure(
-        preset, changes | ({"align.steps": steps} if steps else {})
-    )
+    length = {"align.steps": steps} if steps else {}
+    return METHODS["biospere"].configure(preset, changes | length)
 
 
 def training(
@@ -73,10 +72,8 @@ def ablation(example: Example, seeds: Sequence[int], steps: int, preset: str) ->
     """The rows of the paper's Table 4, then each reading of its unclear places."""
     for seed in seeds:
         for name, directions in _variants(example, seed, steps, preset):
-            forward, backward = (
-                example.score(directions[0]),
-                example.score(directions[-1], reverse=True),
-            )
+            forward = example.score(directions[0])
+            backward = example.score(directions[-1], reverse=True)
             scores = {"forward": round(forward, 1), "backward": round(backward, 1)}
             yield {"seed": seed, "variant": name, "reading": name in READINGS} | scores
 
@@ -99,9 +96,8 @@ def _variants(
         key = (start.step, *stages.values())
         if key not in spaces:
             settings = [stages[name] for name in ("generate", "correspond", "transform")]
-            spaces[key] = generate(
-                x, y, induce(x, y, start.directions).mutual, *settings
-            ).best.space
+            pairs = induce(x, y, start.directions).mutual
+            spaces[key] = generate(x, y, pairs, *settings).best.space
         return [spaces[key]]
 
     # With no cycle loss, each map is trained on its own discriminator alone, as MUSE's does.

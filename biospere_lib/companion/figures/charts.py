@@ -13,6 +13,11 @@ from torch import Tensor
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
 """Okabe and Ito's palette, which is safe for colour-blind readers. The source is always first."""
 SYMBOLS = ("circle", "diamond", "square", "x", "triangle-up", "cross", "star", "triangle-down")
+HEATMAP = {"zmin": 0, "xgap": 1, "ygap": 1} | {
+    "colorscale": [[0, "#f7fbff"], [0.45, "#9ecae1"], [1, "#08306b"]],
+    "colorbar": {"thickness": 10, "title": "cosine", "outlinewidth": 0},
+    "hovertemplate": "%{y} and %{x}: %{z:.2f}<extra></extra>",
+}
 type Series = Mapping[str, Any]
 
 
@@ -32,9 +37,8 @@ def _text(labels: Iterable[object]) -> list[str]:
     return [html.escape(str(label), quote=False).replace("$", "&#36;") for label in labels]
 
 
-def _marks(size: int = 7) -> Iterable[dict[str, Any]]:
-    looks = zip(COLOURS, SYMBOLS, strict=True)
-    return cycle([{"color": colour, "symbol": symbol, "size": size} for colour, symbol in looks])
+def _marks(size: int = 7, **look: Any) -> Iterable[dict[str, Any]]:
+    return cycle([{"color": c, "symbol": s, "size": size} | look for c, s in zip(COLOURS, SYMBOLS)])
 
 
 def _styled(figure: go.Figure, x_title: str, y_title: str, height: int = 380) -> go.Figure:
@@ -55,18 +59,14 @@ def _styled(figure: go.Figure, x_title: str, y_title: str, height: int = 380) ->
     return figure.update_xaxes(**axis).update_yaxes(**axis)
 
 
+def _trace(name: str, x: Any, y: Any, hover: str, kind: Any = go.Scatter, **look: Any) -> Any:
+    return kind(x=x, y=y, name=_text([name])[0], hovertemplate=hover, **look)
+
+
 def _line(x: Any, y: Any, name: str, mark: dict[str, Any], **options: Any) -> go.Scatter:
     x, y = _numbers(x), _numbers(y)
-    return go.Scatter(
-        x=x,
-        y=y,
-        name=_text([name])[0],
-        mode="lines+markers" if len(x) <= 40 else "lines",
-        marker=mark,
-        line_color=mark["color"],
-        hovertemplate="%{x:.6~g}: %{y:.4~g}",
-        **options,
-    )
+    options |= {"mode": "lines+markers" if len(x) <= 40 else "lines", "line_color": mark["color"]}
+    return _trace(name, x, y, "%{x:.6~g}: %{y:.4~g}", marker=mark, **options)
 
 
 def lines(x: Any, series: Series, x_title: str, y_title: str, log_x: bool = False) -> go.Figure:
@@ -85,9 +85,8 @@ def panels(x: Any, quantities: Mapping[str, Series], x_title: str) -> go.Figure:
     for row, (title, series) in enumerate(quantities.items(), 1):
         for name, y in series.items():
             in_legend = len(names) > 1 and name not in listed
-            figure.add_trace(
-                _line(x, y, name, marks[name], legendgroup=name, showlegend=in_legend), row, 1
-            )
+            line = _line(x, y, name, marks[name], legendgroup=name, showlegend=in_legend)
+            figure.add_trace(line, row, 1)
             listed.add(name)
         figure.update_yaxes(title_text=title, row=row)
     return figure.update_xaxes(title_text=x_title, row=len(quantities))
@@ -97,37 +96,22 @@ def bars(labels: Iterable[object], series: Series, x_title: str) -> go.Figure:
     """Horizontal bars: a group for each label, and a bar in it for each series."""
     names = _text(labels)
     traces = [
-        go.Bar(
-            x=_numbers(values),
-            y=names,
-            name=_text([name])[0],
-            orientation="h",
-            marker_color=colour,
-            textposition="outside",
-            cliponaxis=False,
-            texttemplate="%{x:.3~r}",
-            hovertemplate="%{y}: %{x:.4~r}",
-        )
+        _trace(name, _numbers(values), names, "%{y}: %{x:.4~r}", go.Bar, marker_color=colour)
         for (name, values), colour in zip(series.items(), cycle(COLOURS))
     ]
     height = 110 + len(names) * (10 + 20 * len(series))
     figure = _styled(go.Figure(traces), x_title, "", height).update_layout(margin_r=40)
+    figure.update_traces(orientation="h", textposition="outside", cliponaxis=False)
+    figure.update_traces(texttemplate="%{x:.3~r}")
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
 
 
 def strips(groups: Mapping[str, Sequence[tuple[str, float]]], x_title: str) -> go.Figure:
     """A row for each label, and a mark in it for each (label, value): one run, one mark."""
-    traces = [
-        go.Scatter(
-            x=[value for _, value in runs],
-            y=_text(label for label, _ in runs),
-            name=name,
-            mode="markers",
-            marker=mark | {"opacity": 0.65},
-            hovertemplate="%{y}: %{x:.4~g}",
-        )
-        for (name, runs), mark in zip(groups.items(), _marks(10))
-    ]
+    traces = []
+    for (name, runs), mark in zip(groups.items(), _marks(10, opacity=0.65)):
+        x, y = [value for _, value in runs], _text(label for label, _ in runs)
+        traces.append(_trace(name, x, y, "%{y}: %{x:.4~g}", mode="markers", marker=mark))
     rows = len({label for runs in groups.values() for label, _ in runs})
     figure = _styled(go.Figure(traces), x_title, "", 120 + 28 * rows)
     return figure.update_yaxes(type="category", autorange="reversed", tickfont_size=11)
@@ -135,20 +119,11 @@ def strips(groups: Mapping[str, Sequence[tuple[str, float]]], x_title: str) -> g
 
 def _clouds(groups: Mapping[str, Points]) -> list[go.Scatter]:
     traces = []
-    for (name, points), mark in zip(groups.items(), _marks()):
+    for (name, points), mark in zip(groups.items(), _marks(opacity=0.7)):
         x, y = _numbers(points.positions).reshape(-1, 2).T
         hover = "%{text}<br>" * bool(len(points.labels)) + "%{x:.3~g}, %{y:.3~g}"
-        traces.append(
-            go.Scatter(
-                x=x,
-                y=y,
-                text=_text(points.labels),
-                name=_text([name])[0],
-                mode="markers",
-                marker=mark | {"opacity": 0.7},
-                hovertemplate=hover,
-            )
-        )
+        labels = _text(points.labels)
+        traces.append(_trace(name, x, y, hover, text=labels, mode="markers", marker=mark))
     return traces
 
 
@@ -176,20 +151,7 @@ def heatmaps(
     """Tables of cosines under a slider. Each is a matrix with its row and column labels."""
     top = max(float(_numbers(matrix).max()) for matrix, _, _ in frames.values())
     drawn = {
-        label: [
-            go.Heatmap(
-                z=_numbers(matrix),
-                y=_text(rows),
-                x=_text(columns),
-                zmin=0,
-                zmax=top,
-                colorscale=[[0, "#f7fbff"], [0.45, "#9ecae1"], [1, "#08306b"]],
-                colorbar={"thickness": 10, "title": "cosine", "outlinewidth": 0},
-                xgap=1,
-                ygap=1,
-                hovertemplate="%{y} and %{x}: %{z:.2f}<extra></extra>",
-            )
-        ]
+        label: [go.Heatmap(HEATMAP, z=_numbers(matrix), y=_text(rows), x=_text(columns), zmax=top)]
         for label, (matrix, rows, columns) in frames.items()
     }
     figure = _styled(_with_slider(drawn, prefix, first), "", "", 560)

@@ -16,6 +16,7 @@ from nbformat import NotebookNode
 from pydantic import TypeAdapter, ValidationError
 
 from ...core.errors import InputError, NotebookError
+from ...formats.staging import written_whole
 
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -68,17 +69,11 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, Any], name: str) ->
     """Run every cell. The result shows the parameters that were used, once."""
     os.environ["PLOTLY_RENDERER"] = "plotly_mimetype"
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    # The kernel's own log is about its transport and shutdown; the cells' errors are raised.
+    quiet = {"progress_bar": False, "extra_arguments": ["--Application.log_level=CRITICAL"]}
+    kernel = {"kernel_name": "python3", "language": "python"}
     try:
-        done = papermill.execute_notebook(
-            notebook,
-            None,
-            dict(parameters),
-            kernel_name="python3",
-            language="python",
-            progress_bar=False,
-            # The kernel's own log is about its transport and shutdown; the cells' errors are raised.
-            extra_arguments=["--Application.log_level=CRITICAL"],
-        )
+        done = papermill.execute_notebook(notebook, None, dict(parameters), **kernel, **quiet)
     except papermill.PapermillExecutionError as error:
         message = f"This cell of {name} failed with {error.ename}: {error.evalue}"
         if error.ename == "InputError":
@@ -106,10 +101,6 @@ def run_notebook(source: Path, given: Mapping[str, str], out: Path, overwrite: b
     if out.is_dir() or (out.exists() and not overwrite):
         raise InputError(f"{out} exists already; use another --out, or --overwrite.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".partial-{out.name}")
-    try:
+    with written_whole(out) as partial:
         partial.touch()  # an unwritable place shows before the long work
         nbformat.write(execute(notebook, parameters, source.name), partial)
-        partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)

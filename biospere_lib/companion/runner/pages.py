@@ -14,6 +14,7 @@ from .execution import tagged
 
 PLOTLY = "application/vnd.plotly.v1+json"
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
+FRAGMENT = {"full_html": False, "include_plotlyjs": False, "auto_play": False, "validate": False}
 
 
 def as_download(notebook: NotebookNode, solutions: bool) -> NotebookNode:
@@ -51,15 +52,8 @@ def as_page(notebook: NotebookNode, stem: str, is_chapter: bool) -> NotebookNode
 
 def _figure_to_html(data: dict) -> None:
     if figure := data.pop(PLOTLY, None):
-        html = plotly.io.to_html(
-            figure,
-            config=CONFIG,
-            full_html=False,
-            include_plotlyjs=False,
-            auto_play=False,
-            validate=False,
-            default_height=figure["layout"].get("height", 450),
-        )
+        height = figure["layout"].get("height", 450)
+        html = plotly.io.to_html(figure, CONFIG, default_height=height, **FRAGMENT)
         # Module scripts wait for the deferred plotly.js.
         data["text/html"] = html.replace("<script>", '<script type="module">')
 
@@ -71,11 +65,8 @@ def _with_exercises(cells: list[NotebookNode], stem: str) -> list[NotebookNode]:
     for is_solution, group in groupby(cells, lambda cell: tagged(cell, "solution")):
         if is_solution:
             start = f"```{{solution-start}} {label}\n:class: dropdown\n```"
-            wrapped += [
-                new_markdown_cell(start),
-                *group,
-                new_markdown_cell("```{solution-end}\n```"),
-            ]
+            end = "```{solution-end}\n```"
+            wrapped += [new_markdown_cell(start), *group, new_markdown_cell(end)]
             continue
         for cell in group:
             if tagged(cell, "exercise"):

@@ -38,9 +38,8 @@ def markdown_table(rows: list[Row]) -> str:
     lines = [["", *(f"{_plain(data)} →, ←" for data in columns)], ["---"] * (len(columns) + 1)]
     for label in dict.fromkeys(labels):
         own = [row for row, its in zip(rows, labels, strict=True) if its == label]
-        lines.append(
-            [_plain(label), *(_entry([r for r in own if r["data"] == d]) for d in columns)]
-        )
+        entries = (_entry([row for row in own if row["data"] == data]) for data in columns)
+        lines.append([_plain(label), *entries])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -33,16 +33,8 @@ def refine(task: Task, directions: Directions) -> Space:
     return grown.space + tuned.space
 
 
-START_STAGES: Stages = {
-    "search": SearchSettings,
-    "match": MatchSettings,
-    "widen": WidenSettings,
-}
-_QUICK = {
-    "correspond.words": 4000,
-    "transform.words": 4000,
-    "generate.rounds": 2,
-    "generate.induction": "shared",
-}
+START_STAGES: Stages = {"search": SearchSettings, "match": MatchSettings, "widen": WidenSettings}
+_FEW_WORDS = {"correspond.words": 4000, "transform.words": 4000}
+_QUICK = _FEW_WORDS | {"generate.rounds": 2, "generate.induction": "shared"}
 _STAGES: Stages = START_STAGES | GENERATE_STAGES | {"grow": GrowSettings, "tune": TuneSettings}
 METHOD = Method(_STAGES, start, refine, _QUICK, equal_widths=False)

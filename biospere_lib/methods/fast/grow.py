@@ -4,7 +4,7 @@ A map has so many parameters that it learns a wrong pair by heart, and then find
 Leaving the doubtful pairs out lets their words choose afresh.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from torch import Tensor
 
@@ -23,8 +23,7 @@ class GrowSettings(Settings):
     last_share: float = setting(0.8, "And in the last round", gt=0, le=1)
 
 
-@dataclass(frozen=True)
-class Growth:
+class Growth(NamedTuple):
     space: Space
     pairs: Tensor
     history: tuple[Round, ...]

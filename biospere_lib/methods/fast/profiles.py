@@ -28,9 +28,7 @@ def _profiles(x: Tensor, stride: int) -> Tensor:
     """The sorted rows of (X Xᵀ)^(1/2), normalised."""
     variances, axes = principal_axes(x)
     root = x @ (axes * variances**-0.25)
-    similarities = dots(root, root)
+    products = dots(root, root)
     # numpy sorts with vector instructions, many times faster than torch.
-    ordered = (
-        torch.from_numpy(np.sort(similarities.numpy())) if x.is_cpu else similarities.sort()[0]
-    )
+    ordered = torch.from_numpy(np.sort(products.numpy())) if x.is_cpu else products.sort().values
     return normalise(ordered[:, stride // 2 :: stride])

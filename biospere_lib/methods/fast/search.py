@@ -1,8 +1,8 @@
 """The adaptive start: soft matching again and again, until one start converges."""
 
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import cycle
+from typing import NamedTuple
 
 from torch import Tensor
 
@@ -40,14 +40,12 @@ class SearchSettings(Settings):
     starts: int = setting(60, "Most starts of soft matching", ge=1)
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(NamedTuple):
     match: SoftMatch
     verdict: Verdict
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(NamedTuple):
     history: tuple[Attempt, ...]
 
     @property

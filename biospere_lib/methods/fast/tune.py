@@ -1,7 +1,7 @@
 """Contrastive tuning: pull each pair together, and push its rivals away."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -21,8 +21,7 @@ class TuneSettings(Settings):
     rate: float = setting(2e-3, "Learning rate, which falls to zero", gt=0, le=1)
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     space: Space
     history: tuple[float, ...]
     """The loss at each step."""

@@ -12,13 +12,7 @@ from ...core.settings import Settings, setting
 from ...paper.correspond import induce
 from ..soft_matching import MatchSettings, soft_match
 
-_WIDE = {
-    "whitening": 0.6,
-    "first_focus": 1,
-    "last_focus": 0.7,
-    "sharpness": 3.5,
-    "frequency": 0.5,
-}
+_WIDE = {"whitening": 0.6, "first_focus": 1, "last_focus": 0.7, "sharpness": 3.5, "frequency": 0.5}
 _FIRST_WORDS = 5000
 
 
