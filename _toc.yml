@@ -30,6 +30,7 @@ parts:
       - file: book/bibliography
   - caption: Reference
     chapters:
+      - file: book/reference/installing
       - file: book/reference/library
       - file: book/reference/command
       - file: book/reference/formats

@@ -21,7 +21,7 @@ from .methods import find_method
 from .methods.fast.tune import TuneSettings, tune
 from .methods.reports import report
 from .methods.task import Method, Task
-from .methods.verdict import Validator, Verdict
+from .methods.verdict import Validator, Verdict, held_back_ranks
 from .paper.correspond import induce
 
 FEWEST_WORDS = 30
@@ -30,6 +30,8 @@ FITTED_WORDS = 50_000
 WIDEST = 1024
 FEWEST_PER_DIMENSION = 8
 MOST_HELD_BACK = 200
+SUGGESTIVE = 0.3
+"""Below this p-value, held-back seeds that settle nothing are joined by another fifth."""
 
 
 def fit(
@@ -178,10 +180,15 @@ def _run(method: Method, task: Task) -> tuple[Space, Verdict]:
     if seeds is None or not count:
         space = method.refine(task, method.start(task))
         return space, task.validator.by_regrowth(space)
-    held = torch.isin(seeds[:, 0], words[task.draws.permutation(len(words))[:count]])
-    trial = replace(task, seeds=seeds[~held])
-    space = method.refine(trial, method.start(trial))
-    verdict = task.validator.by_seeds(space, seeds[held])
+    folds = []
+    for fold in words[task.draws.permutation(len(words))].split(count)[:5]:
+        held = torch.isin(seeds[:, 0], fold)
+        trial = replace(task, seeds=seeds[~held])
+        space = method.refine(trial, method.start(trial))
+        folds.append(held_back_ranks(*space(task.x, task.y), seeds[held]))
+        verdict = task.validator.by_seeds(space, folds)
+        if verdict.aligned or verdict.evidence["p_value"] > SUGGESTIVE or count == MOST_HELD_BACK:
+            break
     return method.refine(task, [space]) if verdict.aligned else space, verdict
 
 

@@ -134,8 +134,8 @@ say(
     "the same wrong answer. So the bar is not fixed. It is 0.25 plus twice the regrowth against "
     f"a scrambled target, which here makes {Validator(x, y, seed).required:.2f}. In very few "
     "dimensions that bar is out of reach, and most words must instead lie nearer to the other "
-    "language than to their own. A run with seed "
-    "pairs is judged on a fifth of them that it held back, and by regrowth if those are too few "
+    "language than to their own. A run with seed pairs holds back a fifth of them, and passes if "
+    "it ranks their translations better than shuffled ones, or by regrowth if they are too few "
     "to tell."
 )
 
@@ -204,7 +204,7 @@ say(
 # ## What 25 pairs buy
 #
 # Anyone can look up 25 words. They are far too few to fit a rotation, but they pull on every step
-# of soft matching, and so choose the basin.
+# of soft matching, and so choose the optimum.
 
 # %% tags=["hide-input"]
 seeded = recorded("help")
@@ -228,7 +228,7 @@ bars(real, series, "Right (%), MUSE's test words")
 # Failure is mostly total, and the usual signs miss it. Regrowth does not. When `biospere align`
 # exits with 3:
 #
-# 1. Check that both files list their most frequent words first.
+# 1. Check that both files list their most frequent words first, or name their languages.
 # 2. Give it known pairs with `--seed-dictionary`, or try `--identical`.
 # 3. Let it search longer with `--set search.starts=300`.
 #

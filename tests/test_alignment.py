@@ -124,7 +124,7 @@ def test_the_permutation_test_agrees_with_trying_every_pairing():
         [scores[range(5), order].sum() for order in map(list, permutations(range(5)))]
     )
     exact = float((sums >= sums[0]).float().mean())
-    assert permutation_test(scores, Draws(0, scores.device)) == pytest.approx(exact, abs=0.02)
+    assert permutation_test([scores], Draws(0, scores.device)) == pytest.approx(exact, abs=0.02)
     assert 0.02 < exact < 0.98
 
 

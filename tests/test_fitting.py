@@ -45,6 +45,7 @@ def test_a_dominant_direction_and_uneven_lengths(toy):
     assert precision(bs.fit(source, target), toy[2]) > 85
 
 
+@pytest.mark.slow
 def test_zero_vectors_take_no_part(toy, aligned):
     source = bs.Embeddings(["pad", *toy[0].words], torch.cat([torch.zeros(1, 32), toy[0].vectors]))
     found = bs.fit(source, toy[1], device="cpu")
@@ -107,6 +108,7 @@ def test_starts_that_agree_on_a_wrong_answer_are_not_believed():
         bs.fit(x, y, settings=SHORT)
 
 
+@pytest.mark.slow
 def test_seeds_are_held_back_for_the_verdict_and_left_out_of_the_score(toy, monkeypatch):
     seeds, seen = bs.Dictionary(toy[2].known(*toy[:2])[:100]), []
     real = fitting.find_method("fast")
@@ -136,7 +138,7 @@ def weak():
 def test_more_right_seeds_never_turn_a_pass_into_a_refusal(weak):
     runs = [
         fitting.attempt(*weak[:2], seed_dictionary=bs.Dictionary(weak[2][:n]), settings=SHORT)
-        for n in (40, 100, 200, 400, 1600)
+        for n in (40, 60, 100, 400, 1600)
     ]
     passes = [run.report["aligned"] for run in runs]
     assert passes == sorted(passes)

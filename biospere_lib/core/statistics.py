@@ -2,6 +2,7 @@
 
 import math
 
+import torch
 from torch import Tensor
 
 from .draws import Draws
@@ -15,8 +16,9 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     return 100 * max(centre - half, 0), 100 * min(centre + half, 1)
 
 
-def permutation_test(scores: Tensor, draws: Draws, trials: int = 10_000) -> float:
-    """The share of random pairings of rows with columns that score as well as the diagonal."""
-    pairings = draws.uniform(len(scores), trials).argsort(0)
-    gains = scores.gather(1, pairings) - scores.diagonal()[:, None]
-    return float((gains.sum(0) >= 0).float().mean())
+def permutation_test(tables: list[Tensor], draws: Draws, trials: int = 10_000) -> float:
+    """The share of random pairings, within each table, that score as well as the diagonals."""
+    drawn = (
+        t.gather(1, draws.uniform(len(t), trials).argsort(0)) - t.diag()[:, None] for t in tables
+    )
+    return float((torch.cat(list(drawn)).sum(0) >= 0).float().mean())

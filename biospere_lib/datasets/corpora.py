@@ -60,9 +60,7 @@ def multi30k_files(source: str, target: str) -> list[Path]:
     texts |= {f"test.{code}": multi30k(code, "test") for code in (source, target)}
 
     def file(name: str) -> Path:
-        text = "".join(f"{line}\n" for line in texts[name])
-        return cached(
-            f"multi30k/{source}-{target}/{name}", lambda out: out.write_text(text, "utf-8")
-        )
+        data = "".join(f"{line}\n" for line in texts[name]).encode()
+        return cached(f"multi30k/{source}-{target}/{name}", lambda out: out.write_bytes(data))
 
     return list(map(file, texts))

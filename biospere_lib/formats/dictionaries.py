@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 import regex
 
 from ..core.dictionary import Dictionary
-from ..core.embeddings import Embeddings
+from ..core.embeddings import Embeddings, fold
 from ..core.errors import InputError, notice
 from .texts import read_text
 
-NUMBER = regex.compile(
-    r"[-+−]?[.,]?\d[\d.,:/ -]*+(e[-+]?\d+)?%?|n/?a|nan|-?inf|#\S+[!?a]|-", regex.I
-)
+NUMBER = regex.compile(r"(?i)[-+−.,]*\d[\d.,:/ -]*+(e[-+]?\d+)?%?|n/?a|nan|-?inf|#\S+[!?a]|-")
 FRACTION = regex.compile(r"[-+]?\d*[.,]\d.*")
 LIST_MARK = regex.compile(r"(?<=[\p{L}\p{M}]) ?[,;|،؛，；、] ?(?=\p{L})")
 ANNOTATION = regex.compile(r" (\{[^{}]{1,40}\}|\[[^\[\]]{1,40}\])")
@@ -34,7 +32,7 @@ turkish türkçe, hebrew, arabic, hindi, chinese, japanese, korean"""
 ROLES = {name: role for role, names in enumerate(LABELS.split(",")) for name in names.split()}
 SOURCE, TARGET = 0, 1
 LANGUAGE_CODES = set(regex.findall(r"\w+", "en de fr es it pt nl ru fi he ro pl tr ar hi zh ja ko"))
-LONGEST_TITLE, COMMON_WORDS = 10, 1000
+TOP_ROWS, COMMON_WORDS = 10, 1000
 CHOOSE = "Choose its two columns of words by number or name, as in --columns 1,2."
 
 
@@ -64,7 +62,7 @@ def load_dictionary(
         raise InputError(f"--columns takes two columns, as in 1,2 or word,gloss, not {columns!r}.")
     rows, first = _table(Path(path), encoding)
     if not all(map(str.isdecimal, names)):
-        labels = [{c.casefold(): n for n, c in row.cells.items()} for row in rows[:LONGEST_TITLE]]
+        labels = [{c.casefold(): n for n, c in row.cells.items()} for row in rows[:TOP_ROWS]]
         first = next((n for n, own in enumerate(labels, 1) if set(names) <= own.keys()), 0)
         if not first:
             raise InputError(f"{path} has no header that holds {names[0]!r} and {names[1]!r}.")
@@ -99,12 +97,14 @@ def _table(path: Path, encoding: str) -> tuple[list[Row], int]:
     for row, below in zip(rows, [*rows[1:], None]):
         # Between spaces, one word too many could be a phrase, unless a blank line sets it apart.
         extra = len(row.cells) - usual if mark == " " else 0
-        if len(row.cells) > 1 and extra <= bool(below and below.cells):
+        apart = not (below and below.cells)
+        headed = apart and title + 1 < len(kept) and _names_two_sides(kept[title + 1].cells)
+        if len(row.cells) > 1 and extra <= (not apart) and not headed:
             break
         title += bool(row.cells)
     if mark == " " and (wide := [row for row in kept[title + 1 :] if len(row.cells) > usual]):
         raise wide[0].fault("has more than two columns. Put a tab between the sides of a phrase.")
-    return kept, title if title < min(LONGEST_TITLE, len(kept)) else 0
+    return kept, title if title < min(TOP_ROWS, len(kept)) else 0
 
 
 def _rows(path: Path, lines: list[str], mark: str, quoted: bool) -> list[Row]:
@@ -118,7 +118,7 @@ def _rows(path: Path, lines: list[str], mark: str, quoted: bool) -> list[Row]:
     try:
         for cells in by_line if mark == " " else whole:
             filled = {n: text for n, cell in enumerate(cells, 1) if (text := cell.strip(" \t"))}
-            rows.append(Row(f"{path}, line {number}", filled))
+            rows += [Row(f"{path}, line {number}", filled)] if filled or number < TOP_ROWS else []
             number = max(number, whole.line_num) + 1
     except csv.Error as error:
         if quoted and mark in "\t ":  # quotes that do not pair up are part of the words
@@ -133,11 +133,15 @@ def _roles(cells: dict[int, str]) -> dict[int, int]:
     return {n: max(ROLES[part] for part in known) for n, known in parts.items() if known}
 
 
+def _names_two_sides(cells: dict[int, str]) -> bool:
+    return len(set(_roles(cells).values())) > 1
+
+
 def _is_header(rows: list[Row], vocabularies: Sequence[Embeddings], doubt: bool | None) -> bool:
     cells, text = rows[0].cells, _text_columns(rows[1:])
     numbers = {n for n, cell in cells.items() if NUMBER.fullmatch(cell)}
     scores = {n for row in rows[1:] for n in row.cells if n not in text and len(text) > 1}
-    if numbers or scores & cells.keys() or len(set(_roles(cells).values())) > 1:
+    if numbers or scores & cells.keys() or _names_two_sides(cells):
         return not numbers
     codes = [cell.lower() for cell in cells.values()]
     if not (len(codes) == len(set(codes) & LANGUAGE_CODES) == 2):
@@ -145,8 +149,7 @@ def _is_header(rows: list[Row], vocabularies: Sequence[Embeddings], doubt: bool 
     if doubt is None and not vocabularies:
         either = f"Give --columns {','.join(codes)} for a header, and --columns 1,2 for a pair."
         raise rows[0].fault(f"could be a header or a pair. {either}")
-    heads = (side.head(COMMON_WORDS) for side in vocabularies)
-    common = (head.find(code) is not None for head, code in zip(heads, codes))
+    common = (code in map(fold, v.words[:COMMON_WORDS]) for v, code in zip(vocabularies, codes))
     return not all(common) if doubt is None else doubt
 
 

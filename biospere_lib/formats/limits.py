@@ -12,9 +12,7 @@ CUT = "; --max-vocab, with no language named, reads only the first ones"
 
 def check_shape(name: object, words: int, dimensions: int, *, advice: str = CUT) -> None:
     if not 0 < dimensions <= MOST_DIMENSIONS:
-        raise InputError(
-            f"{name} has {dimensions:,} dimensions; between 1 and {MOST_DIMENSIONS:,} can be read."
-        )
+        raise InputError(f"{name} has {dimensions:,} dimensions, not 1 to {MOST_DIMENSIONS:,}.")
     limit = min(MOST_WORDS, MOST_NUMBERS // dimensions)
     if words > limit:
         raise InputError(

@@ -66,10 +66,8 @@ def save_result(
     with staged(folder) as draft:
         write_alignment(alignment, draft / ALIGNMENT)
         for name in SIDES:
-            unmapped = not getattr(alignment.space, name).steps
-            word2vec.write_text(
-                getattr(alignment, name), draft / f"{name}.vec", None if unmapped else 6
-            )
+            decimals = 6 if getattr(alignment.space, name).steps else None  # unmapped stays exact
+            word2vec.write_text(getattr(alignment, name), draft / f"{name}.vec", decimals)
         with (draft / "dictionary.tsv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, "excel-tab", lineterminator="\n").writerows(
                 [*word2vec.one_field(words, "\t\n\r"), f"{score:.4f}", f"{confidence:.4f}"]

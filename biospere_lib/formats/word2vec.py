@@ -153,9 +153,7 @@ class _Parser(NamedTuple):
         # A word may hold spaces, as some of GloVe's do, unless it then ends in a number.
         if not word or (len(word) > 1 and _is_number(word[-1])):
             hint = "" if word else "; the file may be cut off"
-            raise InputError(
-                f"{place}: {len(fields) - 1} numbers instead of {self.dimensions}{hint}."
-            )
+            raise InputError(f"{place}: {len(fields) - 1} numbers, not {self.dimensions}{hint}.")
         with np.errstate(over="ignore"):
             vector = np.array([float(v) if _is_number(v) else np.nan for v in values], np.float32)
         if not np.isfinite(vector).all():

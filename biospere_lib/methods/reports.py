@@ -34,6 +34,7 @@ def report(
 
 
 def _advice(asked: dict[str, Any], seeded: bool) -> str:
+    naming = "--languages" if "languages" in asked else "--source-language, --target-language"
     if asked["method"] != "fast":
         step = "try --method fast"
     elif seeded:
@@ -45,4 +46,5 @@ def _advice(asked: dict[str, Any], seeded: bool) -> str:
             "try --seed-dictionary with 25 or more known pairs, --identical if the languages share "
             "an alphabet, or --set search.starts=300"
         )
-    return f"Check the row order first: each file must list its most frequent words first. Then {step}."
+    order = f"a file lists its most frequent words first, or needs its language ({naming})"
+    return f"Check the row order: {order}. Then {step}."

@@ -4,6 +4,7 @@ A true alignment is a stable optimum: a few of its pairs lead back to all the re
 one of countless local optima, and a fresh search from a few of its pairs ends in another.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +14,8 @@ from torch import Tensor
 from ..core.draws import Draws
 from ..core.linalg import dots, principal_axes
 from ..core.maps import Space, normalise
-from ..core.neighbours import top_k
-from ..core.retrieval import Retriever
+from ..core.neighbours import hubness, top_k
+from ..core.retrieval import SAMPLE
 from ..core.statistics import permutation_test, wilson_interval
 from ..paper.correspond import induce
 from .soft_matching import MatchSettings, soft_match
@@ -62,6 +63,15 @@ def closeness(x: Tensor, y: Tensor, space: Space) -> float:
     own, found = torch.arange(2 * words, device=x.device), top_k(both, both, 2).rows
     nearest = found[:, 0].where(found[:, 0] != own, found[:, 1])
     return float(((nearest < words) != (own < words)).float().mean())
+
+
+def held_back_ranks(x: Tensor, y: Tensor, pairs: Tensor) -> Tensor:
+    """Entry (i, j) is the rank, by CSLS from the pairs' ith word, of the jth's best translation."""
+    words, place = pairs[:, 0].unique(return_inverse=True)
+    guesses = dots(x[words], y, -hubness(y, x[:SAMPLE]) / 2).argsort(descending=True)
+    ranks = 1 + guesses.argsort()[:, pairs[:, 1]]
+    best = ranks.new_full((len(words), len(words)), len(y))
+    return best.scatter_reduce_(1, place.expand(len(words), -1), ranks, "amin")
 
 
 def scrambled(x: Tensor, seed: int = 0) -> Tensor:
@@ -114,21 +124,15 @@ class Validator:
         needed = min(self.required, CLOSE_AGREEMENT if self._has_many_words else 1)
         return Verdict(agreement > self.required, f"{found}, and {needed:.0%} is needed", evidence)
 
-    def by_seeds(self, space: Space, held_back: Tensor) -> Verdict:
-        """Test on seed pairs that the fit never saw. If they are too few to tell, regrow."""
-        x, y = space(self.x, self.y)
-        words, place = held_back[:, 0].unique(return_inverse=True)
-        retriever = Retriever.both_ways(x, y)[0]
-        found = retriever.search(words.tolist(), 1).rows[:, 0]
-        right, total = len(place[found[place] == held_back[:, 1]].unique()), len(words)
+    def by_seeds(self, space: Space, folds: Sequence[Tensor]) -> Verdict:
+        """Test on the `held_back_ranks` of some fits. If they are too few to tell, regrow."""
+        right, total = (
+            sum(int((ranks.diagonal() == 1).sum()) for ranks in folds),
+            sum(map(len, folds)),
+        )
         low, high = wilson_interval(right, total)
         # First places are too rare to tell a weak map from chance, so every rank is counted.
-        # best[i, j] is the rank, among word i's guesses, of the best translation of word j.
-        guesses = (dots(x[words], y) - retriever.targets.values / 2).argsort(descending=True)
-        ranks = 1 + guesses.argsort()[:, held_back[:, 1]]
-        best = ranks.new_full((total, total), len(y))
-        best.scatter_reduce_(1, place.expand(total, -1), ranks, "amin")
-        p_value = permutation_test(-best.log(), Draws(0, x.device))
+        p_value = permutation_test([-ranks.log() for ranks in folds], Draws(0, self.x.device))
         evidence = {"held_back": total, "right": right, "precision": 100 * right / total}
         evidence |= {"low": low, "high": high, "p_value": p_value}
         reason = (

@@ -53,6 +53,7 @@ def load(tmp_path):
         written("{a},{b},n.\n", "English word,German word,Part of speech\n"),
         written("{a} {b} 0,93\n"),
         written("{a}|{b}\n"),
+        written("{b},{a}\n", "Vocabulary, week 3\n\ntarget,source\n"),
         written("{a},{b}\n", "source,target\n") * 2,
         written("{a} {b}\n", "My word list\n\n"),
         written("{a} {b}\n", "Words for the third week\n"),

@@ -26,6 +26,7 @@ def other(words=("a", "b")):
     return bs.Alignment.of(Space(), *[bs.Embeddings(words, noise(len(words), 3))] * 2)
 
 
+@pytest.mark.slow
 def test_a_saved_alignment_loads_whole(toy, tmp_path):
     seeds = bs.Dictionary(toy[2].pairs[:200])
     fitted = bs.fit(*toy[:2], device="cpu", seed_dictionary=seeds, spelling=True)

@@ -163,7 +163,7 @@ def test_seeds_are_required_or_refused_by_name(planted):
     with pytest.raises(bs.InputError, match="rcsls needs --seed-dictionary"):
         bs.fit(*planted[:2], "rcsls")
     with pytest.raises(bs.InputError, match="icp takes no --seed-dictionary"):
-        bs.fit(*planted[:2], "icp", seed_dictionary=planted[2])
+        bs.fit(*planted[:2], "icp", seed_dictionary=bs.Dictionary(planted[2].pairs[:9]))
 
 
 def test_the_factored_gromov_wasserstein_plan_is_pots():

@@ -146,6 +146,7 @@ def test_the_command_resumes_after_a_kill(corpus, tmp_path):
 
 
 @pytest.mark.parametrize("system", ["artetxe", "lample"])
+@pytest.mark.slow
 def test_the_published_presets_run(corpus, tmp_path, system):
     brief = {"train.steps": 8, "train.iterations": 1, "train.batch": 2, "network.hidden": 16}
     translator = translation.train(*corpus, tmp_path, system, preset="paper", settings=brief)
@@ -153,6 +154,7 @@ def test_the_published_presets_run(corpus, tmp_path, system):
     assert translator.translate(corpus[0][:1])[0].startswith(("x", "."))
 
 
+@pytest.mark.slow
 def test_a_checkpoint_resumes_under_the_defaults_that_it_began_with(corpus, tmp_path):
     sides = (bs.Embeddings(side.words, torch.eye(24)) for side in corpus[2].sides())
     arguments = (*corpus[:2], bs.Alignment.of(Space(), *sides), tmp_path, "artetxe")
@@ -168,6 +170,7 @@ def test_a_checkpoint_resumes_under_the_defaults_that_it_began_with(corpus, tmp_
     assert report["settings"]["train"]["noisy_share"] == 0.3
 
 
+@pytest.mark.slow
 def test_a_checkpoint_of_the_paper_preset_resumes_only_as_such(corpus, tmp_path):
     sides = (bs.Embeddings(side.words, torch.eye(24)) for side in corpus[2].sides())
     arguments = (*corpus[:2], bs.Alignment.of(Space(), *sides), tmp_path, "artetxe")

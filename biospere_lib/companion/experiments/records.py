@@ -35,11 +35,8 @@ def recorded(name: str) -> dict[str, Any]:
 
 def method_runs() -> dict[tuple[str, str], list[dict[str, Any]]]:
     """The recorded runs of all fourteen methods on the three whole pairs, by method and data."""
-    data = {
-        "bert en-de": "bert-en-de",
-        "word2vec es-en": "word2vec-es-en",
-        "bert en, fasttext fr": "mixed-en-fr",
-    }
+    pairs = "bert en-de", "word2vec es-en", "bert en, fasttext fr"
+    data = dict(zip(pairs, ("bert-en-de", "word2vec-es-en", "mixed-en-fr"), strict=True))
     rows = [
         row | {"method": method, "data": data[row["pair"]]}
         for method, name in (("fast", "robustness"), ("biospere", "cyclegan"))

@@ -69,10 +69,8 @@ def _checked(values: dict[str, Any], path: Path) -> Cell:
     try:
         cell = Cell(**values)
     except ValidationError as error:
-        fault = error.errors()[0]
-        known = ", ".join(Cell.model_fields)
-        raise InputError(
-            f"{path}, {fault['loc'][0]}: {fault['msg']}. A grid takes {known}."
-        ) from None
+        fault, known = error.errors()[0], ", ".join(Cell.model_fields)
+        cause = f"{fault['loc'][0]}: {fault['msg']}"
+        raise InputError(f"{path}, {cause}. A grid takes {known}.") from None
     find_method(cell.method).configure(cell.preset, cell.settings)
     return cell
