@@ -97,12 +97,11 @@ def _table(path: Path, encoding: str) -> tuple[list[Row], int]:
     for row, below in zip(rows, [*rows[1:], None]):
         # Between spaces, one word too many could be a phrase, unless a blank line sets it apart.
         extra = len(row.cells) - usual if mark == " " else 0
-        apart = not (below and below.cells)
-        headed = apart and title + 1 < len(kept) and _names_two_sides(kept[title + 1].cells)
-        if len(row.cells) > 1 and extra <= (not apart) and not headed:
+        headed = title + 1 < len(kept) and _names_two_sides(kept[title + 1].cells)
+        if len(row.cells) > 1 and extra <= bool(below and below.cells) and not headed:
             break
         title += bool(row.cells)
-    if mark == " " and (wide := [row for row in kept[title + 1 :] if len(row.cells) > usual]):
+    if mark == " " and (wide := [row for row in kept[title:] if len(row.cells) > usual]):
         raise wide[0].fault("has more than two columns. Put a tab between the sides of a phrase.")
     return kept, title if title < min(TOP_ROWS, len(kept)) else 0
 

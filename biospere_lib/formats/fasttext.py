@@ -1,7 +1,7 @@
 """fastText's .bin. A word's vector is the mean of its own row and those of its n-grams."""
 
 import struct
-from itertools import islice
+from itertools import islice, takewhile
 from typing import IO
 
 import numpy as np
@@ -58,7 +58,7 @@ def read(
 
 def _entry(stream: IO[bytes]) -> bytes:
     """A word up to its NUL. Its count and type follow, and are passed over."""
-    word = b"".join(islice(iter(lambda: stream.read(1), b"\0"), LONGEST_LINE))
+    word = b"".join(islice(takewhile(any, iter(lambda: stream.read(1), None)), LONGEST_LINE))
     struct.unpack("<qb", stream.read(9))
     return word
 
