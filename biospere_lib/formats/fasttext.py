@@ -58,7 +58,8 @@ def read(
 
 def _entry(stream: IO[bytes]) -> bytes:
     """A word up to its NUL. Its count and type follow, and are passed over."""
-    word = b"".join(islice(takewhile(any, iter(lambda: stream.read(1), None)), LONGEST_LINE))
+    characters = takewhile(b"\0".__ne__, iter(lambda: stream.read(1), b""))
+    word = b"".join(islice(characters, LONGEST_LINE))
     struct.unpack("<qb", stream.read(9))
     return word
 
