@@ -168,8 +168,8 @@ class Alignment(Contents):
             return Alignment.of(Space(), u, v, spelling=self.spelling)._mutual()
         words = is_distinct(self.word_rows[0]).nonzero()[:, 0].tolist()
         forward = self.search(words, CANDIDATES)
-        backward = self.search(forward.rows[:, 0].tolist(), 1, reverse=True).rows
-        backward = self.word_rows[0][backward]
+        chosen, places = forward.rows[:, 0].unique(return_inverse=True)
+        backward = self.word_rows[0][self.search(chosen.tolist(), 1, reverse=True).rows[places]]
         parts = backward, forward.rows, forward.scores, confidence(forward.scores)
         return [
             Pair(source.words[i], target.words[j], *rest)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from ..core.draws import Draws
-from ..core.linalg import cross, dots, spread_of_products
+from ..core.linalg import cross, dots, spread_of_products, unit
 from ..core.maps import Chain, Space, normalisation, projection
 from ..core.progress import Progress, counted, silent
 from ..core.settings import Settings, setting
@@ -91,7 +91,9 @@ def soft_match(
         done = step / settings.steps
         focus = settings.first_focus + (settings.last_focus - settings.first_focus) * done
         xs, ys = sources.draw(), targets.draw()
-        u, v = Space.factored(covariance, focus)(xs, ys)
+        # The samples have length one already, so each map's own scaling is passed over.
+        halves = Space.factored(covariance, focus)
+        u, v = unit(halves.source.steps[0](xs)), unit(halves.target.steps[0](ys))
         scale = settings.sharpness * _BITS / spread_of_products(u, v)
         kernel = dots(u * scale, v).add_(prior).clamp_(-60, 60).exp2_()
         covariance = expected_cross(kernel, xs, ys)

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ...core.draws import Draws
-from ...core.linalg import dots, identity, spread_of_products, unit
+from ...core.linalg import identity, spread_of_products, unit
 from ...core.maps import Space
 from ...core.progress import Progress, counted, silent
 from ...core.settings import Settings, setting
@@ -62,7 +62,7 @@ def tune(
     for step in counted("Tune", settings.steps, progress):
         batch = draws.permutation(len(x))[: settings.batch]
         with torch.enable_grad():
-            logits = dots(scale * unit(dots(x[batch], source.T)), unit(dots(y[batch], target.T)))
+            logits = (scale * unit(x[batch] @ source)) @ unit(y[batch] @ target).T
             own = torch.arange(len(batch), device=x.device)
             loss = (cross_entropy(logits, own) + cross_entropy(logits.T, own)) / 2
             gradients = torch.autograd.grad(loss, moving)
