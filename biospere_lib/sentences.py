@@ -30,7 +30,8 @@ class SentenceScores:
 
 def sentence_vectors(sentences: Sequence[Sequence[str]], words: Embeddings) -> Tensor:
     """The idf-weighted mean of each sentence's distinct known words, or zero if it has none."""
-    bags = [sorted({row for w in one if (row := words.find(w)) is not None}) for one in sentences]
+    # Tokens have lost their case, so each stands for its commonest form.
+    bags = [sorted({words.folded_rows[w] for w in s if w in words.folded_rows}) for s in sentences]
     rows = [row for bag in bags for row in bag]
     idf = {row: max(1, math.log10(len(bags) / count)) for row, count in Counter(rows).items()}
     new = words.vectors.new_tensor

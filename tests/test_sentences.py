@@ -64,6 +64,11 @@ def test_a_sentence_is_the_idf_weighted_mean_of_its_distinct_words():
     assert not vectors[1].any()
 
 
+def test_a_token_stands_for_the_commonest_form_of_its_word():
+    words = bs.Embeddings(["Haus", "haus"], torch.eye(2))
+    assert sentence_vectors([tokenise("Haus")], words).tolist() == [[1, 0]]
+
+
 def test_sentences_find_their_translations_and_only_those(aligned, parallel):
     source, target = parallel
     assert bs.retrieve_sentences(aligned, source, target).csls.precision_at_1 > 95

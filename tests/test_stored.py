@@ -11,6 +11,7 @@ import biospere_lib as bs
 from biospere_lib import translation
 
 RELEASE = STORED / "0.2.0"
+"""Written by commit cfae6ff from generated data, with what it answered in answers.json."""
 ANSWERS = json.loads((RELEASE / "answers.json").read_text())
 
 

@@ -49,5 +49,5 @@ def needs(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"This needs {error.name}: in a clone of biospere, run pip install '.[{extra}]'."
+            f'This needs {error.name}: in a clone of biospere, run pip install ".[{extra}]".'
         ) from error
