@@ -36,7 +36,7 @@ def by_frequency(
     # any other the lower-case one is the best guess.
     ordered = zipf[: len(zipf) // 2].sum() > zipf[len(zipf) // 2 :].sum() + 0.3 * len(zipf) / 2
     capitals = [not ordered and word != word.lower() for word in table.words]
-    rows = np.lexsort((capitals, -zipf))
+    rows = np.lexsort((np.array(capitals), -zipf))
     return table.select(rows[zipf[rows] > lowest - 1e-3][:count].tolist())
 
 
