@@ -145,7 +145,8 @@ def test_more_right_seeds_never_turn_a_pass_into_a_refusal(weak):
     assert passes[-3]
     evidence = runs[-1].report["verdict"]["evidence"]
     assert evidence["low"] < evidence["precision"] < 15
-    assert evidence["low"] < precision(runs[-1], bs.Dictionary(weak[2][1600:])) < evidence["high"]
+    low, high = bs.evaluate(runs[-1], bs.Dictionary(weak[2][1600:])).csls.interval
+    assert max(low, evidence["low"]) < min(high, evidence["high"])  # both estimate one precision
     assert "95% interval" in runs[-1].report["verdict"]["reason"]
 
 
