@@ -161,7 +161,7 @@ assert torch.allclose(rotated, maps.procrustes(x, y, training).source(x), atol=1
 # %%
 def csls(cosines, k=10):
     r_x, r_y = cosines.topk(k, dim=1).values.mean(1), cosines.topk(k, dim=0).values.mean(0)
-    return 2 * cosines - r_x[:, None] - r_y
+    return (2 * cosines).sub_(r_x[:, None]).sub_(r_y)  # in place, to save memory
 
 
 cosines = rotated @ y.T
@@ -246,7 +246,7 @@ scatter({"pairs of words": Points(both, names)}, "Cosine in the source", "Cosine
 # when we compare rows, to ask which pairs score highest or which source a target chooses.
 
 # %% tags=["solution"]
-without_r_x = 2 * cosines - cosines.topk(10, dim=0).values.mean(0)
+without_r_x = (2 * cosines).sub_(cosines.topk(10, dim=0).values.mean(0))
 say(f"{(without_r_x.argmax(1) == choices['CSLS']).float().mean():.0%} of the choices are the same.")
 
 # %% [markdown] tags=["exercise"]

@@ -259,8 +259,8 @@ table(
 say("Too few may not lead back to a true answer. Many would hand back part of a false one.")
 
 # %% [markdown] tags=["exercise"]
-# Shuffle the order of the target's rows, and leave its vectors alone. Does a start still take
-# hold?
+# Shuffle the order of the target's rows, and leave its vectors alone. Does a start still
+# converge?
 
 # %% tags=["solution"]
 order = draws.permutation(len(y))
