@@ -30,6 +30,7 @@ from biospere_lib.formats.word2vec import write_text
 from biospere_lib.methods.biospere import MUSE_TRAINING
 from biospere_lib.paper import align, transform
 
+IMPORT_TORCH = "import gc; gc.set_threshold(50_000); import torch"  # as the command does
 BIOSPERE = (sys.executable, "-m", "biospere_lib")
 Rows = Iterator[dict[str, Any]]
 
@@ -100,7 +101,7 @@ def english_german(folder: Path, paths: argparse.Namespace) -> Rows:
 def one_word(out: Path, word: str, size: str) -> Rows:
     cost = process(*BIOSPERE, "translate", out, word, repeats=5)
     cost["seconds"] = round(
-        cost["seconds"] - process(sys.executable, "-c", "import torch", repeats=5)["seconds"], 3
+        cost["seconds"] - process(sys.executable, "-c", IMPORT_TORCH, repeats=5)["seconds"], 3
     )
     yield {"work": f"translate one word, beyond importing torch, {size}", **cost}
 

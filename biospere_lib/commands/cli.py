@@ -1,6 +1,5 @@
 """The `biospere` command: its subcommands, and its exit statuses."""
 
-import atexit
 import gc
 import re
 import sys
@@ -53,7 +52,6 @@ def main() -> None:
     """Run the command, and turn each expected failure into one sentence and an exit status."""
     # Importing torch makes objects that live to the end, and collecting among them takes a second.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     # Windows would write words to a file or pipe in its legacy code page.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):

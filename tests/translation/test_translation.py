@@ -142,7 +142,8 @@ def test_the_command_resumes_after_a_kill(corpus, tmp_path):
         child.send_signal(signal.SIGKILL)
     assert 0 < translation.load_translator(tmp_path / "model").report["steps"] < 384
     assert "other seed" in command(*line, "--seed", 1, cwd=tmp_path).stderr
-    assert "Trained 384 steps" in command(*line, cwd=tmp_path).stdout
+    resumed = command(*line, cwd=tmp_path)
+    assert ("Trained 384 steps" in resumed.stdout, resumed.stderr) == (True, "Training…\n")
 
 
 @pytest.mark.parametrize("system", ["artetxe", "lample"])
