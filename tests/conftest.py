@@ -153,6 +153,8 @@ def gensim():
 def cli(monkeypatch, capsys):
     """Run `biospere` in this process, which saves importing torch again."""
 
+    monkeypatch.setattr("gc.freeze", lambda: None)
+
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["biospere", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))

@@ -1,5 +1,6 @@
 """The commands that fit: demo, align and align-many."""
 
+import gc
 import json
 import re
 from collections.abc import Iterator
@@ -80,6 +81,7 @@ def align(
     from ..formats.results import check_destination
     from ..methods import find_method
 
+    gc.freeze()  # torch's objects stay to the end, so no collection need search them
     asked = options.settings(preset, changes)
     asked |= {"identical": identical, "spelling": spelling, "fixed_target": fixed_target}
     find_method(method).configure(preset, asked["settings"])
