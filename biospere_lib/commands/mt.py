@@ -15,9 +15,7 @@ from ..formats.texts import read_lines
 from . import options, terminal
 from .options import Changes, Device, Encoding, Overwrite, Preset, Reverse, Seed
 
-type Text = Annotated[
-    Path, Argument(help="Sentences of that language, one a line, raw or tokenised.")
-]
+Text = Annotated[Path, Argument(help="Sentences of that language, one a line, raw or tokenised.")]
 Model = Annotated[Path, Argument(metavar="MODEL", help="A folder that `mt train` wrote.")]
 Beam = Annotated[int, Option(help="The width of the search; 1 is greedy.")]
 LINES_AT_ONCE = 5000

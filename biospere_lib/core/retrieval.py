@@ -84,7 +84,8 @@ class Retriever(NamedTuple):
             if (repeats.sum(1) <= depth - k).all():
                 break
             depth = min(2 * depth, forms)
-        scores, best = (part.gather(1, repeats.argsort(stable=True)[:, :k]) for part in found)
+        kept = repeats.argsort(stable=True)[:, :k]
+        scores, best = (part.gather(1, kept) for part in found)
         if retrieval == "csls":
             self.sources.settle(asked)
             scores = 2 * scores - self.sources.values[asked, None]

@@ -55,7 +55,7 @@ def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Data
         languages, gold = ("source", "target"), partial(_toy_gold, answers)
     elif name == "bert-en-de":
         source, target = sources.bert("en"), sources.bert("de")
-        languages, gold = ("en", "de"), partial(_muse, "en", "de", "built-in")
+        languages, gold = ("en", "de"), _english_german
     elif name == "word2vec-es-en":
         source, target = sources.word2vec("es"), sources.word2vec("en")
         languages, gold = ("es", "en"), partial(_muse, "es", "en", "full")
@@ -103,8 +103,12 @@ def _toy_gold(answers: Dictionary, split: str, reverse: bool) -> Dictionary:
     return gold.reversed() if reverse else gold
 
 
+def _english_german(split: str, reverse: bool) -> Dictionary:
+    if split != "default":
+        return _muse("en", "de", split, split, reverse)
+    return sources.built_in().reversed() if reverse else sources.built_in()
+
+
 def _muse(source: str, target: str, default: str, split: str, reverse: bool) -> Dictionary:
-    if (split, default) == ("default", "built-in"):
-        return sources.built_in().reversed() if reverse else sources.built_in()
     languages = (target, source) if reverse else (source, target)
     return sources.muse(*languages, default if split == "default" else split)

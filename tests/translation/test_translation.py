@@ -100,7 +100,7 @@ def test_odd_lines_never_shift_the_output(models):
         query[:-1] * 500,
         "  ",
         f"{query}\u2028\x0c",
-        query.upper(),
+        f"{query.upper()}\r",
     ]
     done = command("mt", "translate", models["lample"], input="\n".join(lines))
     found = done.stdout.split("\n")[:-1]
