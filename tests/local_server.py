@@ -46,9 +46,8 @@ def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.files, running.faults, running.requests = {"/f": BODY}, [], []
         running.url = f"http://127.0.0.1:{running.server_port}"
-        for name in ("FASTTEXT_URL", "MUSE_URL", "WORD2VEC_URL"):
+        for name in ("FASTTEXT_URL", "MUSE_URL", "SPACY_URL", "WORD2VEC_URL"):
             monkeypatch.setattr(sources, name, running.url)
-        monkeypatch.setattr(sources, "SPACY_URL", f"{running.url}/model.whl")
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()

@@ -50,7 +50,7 @@ def demo(
 
 
 def align(
-    source: Annotated[str, Argument(help="Word vectors, most frequent first, or hf:MODEL.")],
+    source: Annotated[str, Argument(help="A file of vectors, spacy:MODEL or hf:MODEL.")],
     target: Annotated[str, Argument(help="The same, in the other language.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the result.")],
     method: options.Method = "fast",
@@ -132,7 +132,7 @@ def align_many(
     from ..formats.results import check_destination
 
     ending = r"(\.(vec|txt|bin|npz))?(\.(gz|bz2|xz|zst))?$"
-    names = [re.sub(ending, "", Path(file.removeprefix("hf:")).name) for file in files]
+    names = [re.sub(ending, "", Path(re.sub("^(hf|spacy):", "", file)).name) for file in files]
     folders = {(a, b): out / f"{a}-{b}" for a, b in combinations(names, 2)}
     if len(set(names)) < len(names) or len(set(folders.values())) < len(folders):
         raise InputError("The files need different names, which name the folders of the result.")

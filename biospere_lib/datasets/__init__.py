@@ -20,6 +20,7 @@ DESCRIPTIONS = {
     "bert-en-de": "10,000 words each from English and German BERT; 190 MB to download",
     "word2vec-es-en": "4,774 Spanish and 6,637 English nouns in 50 dimensions",
     "mixed-en-fr": "English BERT against spaCy's French fastText vectors; a hard pair",
+    "spacy-xx-yy": "spaCy's 300-dimensional vectors, such as en with es, de, fr, ro, ru or fi",
     "fasttext-xx-yy": "the paper's 200,000 Wikipedia words: en with es, de, fr, ru, fi, he or ro",
     "muse-xx-yy": "MUSE's training and test dictionaries, both ways (CC BY-NC 4.0)",
     "tatoeba-xx-yy": "1,000 parallel sentences, for `retrieve`",
@@ -60,13 +61,14 @@ def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Data
         source, target = sources.word2vec("es"), sources.word2vec("en")
         languages, gold = ("es", "en"), partial(_muse, "es", "en", "full")
     elif name == "mixed-en-fr":
-        target, source = sources.spacy_french(), sources.bert("en")
+        target, source = sources.small_french(), sources.bert("en")
         languages, gold = ("en", "fr"), partial(_muse, "en", "fr", "test")
-    elif codes := re.fullmatch(r"fasttext-([a-z]{2,3})-([a-z]{2,3})", name):
-        source, target = (sources.fasttext(code, max_vocab) for code in codes.groups())
-        languages, gold = (codes[1], codes[2]), partial(_muse, codes[1], codes[2], "test")
+    elif codes := re.fullmatch(r"(fasttext|spacy)-([a-z]{2,3})-([a-z]{2,3})", name):
+        read = sources.spacy if codes[1] == "spacy" else sources.fasttext
+        languages, gold = (codes[2], codes[3]), partial(_muse, codes[2], codes[3], "test")
+        source, target = (read(code, max_vocab) for code in languages)
     else:
-        names = "toy, bert-en-de, word2vec-es-en, mixed-en-fr or fasttext-xx-yy"
+        names = "toy, bert-en-de, word2vec-es-en, mixed-en-fr, spacy-xx-yy or fasttext-xx-yy"
         raise InputError(f"There is no data set {name!r}; choose {names}.")
     return Dataset(name, source.head(max_vocab), target.head(max_vocab), languages, gold)
 

@@ -46,7 +46,7 @@ def locate(name: str, address: str, make: Callable[[Path], object]) -> Path:
 def local(name: str) -> Path | None:
     folder = os.environ.get("BIOSPERE_DATA")
     path = Path(folder or "", name).expanduser()
-    return path if folder and path.is_file() else None
+    return path if folder and path.exists() else None
 
 
 def fetch(name: str, url: str, sha256: str | None = None, lines: int | None = None) -> Path:

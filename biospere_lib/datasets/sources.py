@@ -1,21 +1,18 @@
 """Where each public file comes from, and how the small tables are made from theirs."""
 
-import tempfile
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 from ..core.dictionary import Dictionary
 from ..core.embeddings import Embeddings
-from ..core.errors import InputError
 from ..core.maps import normalise, projection
 from ..formats.dictionaries import load_dictionary
 from ..formats.frequency import by_frequency
-from ..formats.hub import LOWEST_ZIPF, plain_words
+from ..formats.hub import LOWEST_ZIPF
+from ..formats.npz import write_npz
+from ..formats.spacy_models import installed
 from ..formats.vectors import load_embeddings
-from .downloads import download, fetch, local, locate
+from .downloads import fetch, local, locate
 
 BERT_MODELS = {
     "en": "google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594",
@@ -29,10 +26,12 @@ WORD2VEC_SHA256 = {
     "en": "65662092aeaf29b6b2e1ffb3db4eb324a80dcba0815f113689cea97774ac7b9e",
     "es": "c1a9f61f6636db4dd05c0ddc628cef4b00185bfa8cf37f13c68e41c6a80d703f",
 }
-SPACY_URL = (
-    "https://github.com/explosion/spacy-models/releases/download/"
-    "fr_core_news_md-3.8.0/fr_core_news_md-3.8.0-py3-none-any.whl"
-)
+SPACY_URL = "https://github.com/explosion/spacy-models/releases/download"
+SPACY_VERSION = "3.8.0"
+SPACY_MODELS = {"en": "en_core_web_lg", "zh": "zh_core_web_lg"} | {
+    language: f"{language}_core_news_md" for language in ("es", "fr", "ro")
+}
+"""Any other language has its `xx_core_news_lg`."""
 FASTTEXT_URL = "https://dl.fbaipublicfiles.com/fasttext/vectors-wiki"
 FASTTEXT_WORDS = 200_000
 MUSE_URL = "https://dl.fbaipublicfiles.com/arrival/dictionaries"
@@ -48,8 +47,7 @@ def small_table(table: Embeddings) -> Embeddings:
 
 def _derived(stem: str, address: str, read: Callable[[], Embeddings]) -> Embeddings:
     def make(path: Path) -> None:
-        table = small_table(read())
-        np.savez(path, words=table.words, vectors=table.vectors.numpy())
+        write_npz(small_table(read()), path)
 
     return load_embeddings(local(f"{stem}.vec.gz") or locate(f"{stem}.npz", address, make))
 
@@ -68,25 +66,21 @@ def word2vec(language: str) -> Embeddings:
     return load_embeddings(path)
 
 
-def spacy_french() -> Embeddings:
-    return _derived("fasttext/fr", SPACY_URL, _read_spacy_wheel)
+def spacy(language: str, max_vocab: int | None = None) -> Embeddings:
+    """A model from BIOSPERE_DATA, else the installed one, else its wheel from spaCy's releases."""
+    model = SPACY_MODELS.get(language, f"{language}_core_news_lg")
+    wheel = f"{model}-{SPACY_VERSION}-py3-none-any.whl"
+    at_hand = local(f"spacy/{model}") or local(f"spacy/{wheel}") or installed(model)
+    path = at_hand or fetch(f"spacy/{wheel}", f"{SPACY_URL}/{model}-{SPACY_VERSION}/{wheel}")
+    table = load_embeddings(f"spacy:{path}", max_vocab or FASTTEXT_WORDS)
+    table.origin["name"] = f"spacy:{model}"
+    return table
 
 
-def _read_spacy_wheel() -> Embeddings:
-    try:
-        from spacy.vocab import Vocab
-    except ImportError as error:
-        raise InputError("Reading the French vectors needs spaCy: pip install spacy.") from error
-    with tempfile.TemporaryDirectory() as folder:
-        download(SPACY_URL, Path(folder, "model.whl"))
-        with zipfile.ZipFile(Path(folder, "model.whl")) as wheel:
-            wheel.extractall(folder, [name for name in wheel.namelist() if "/vocab/" in name])
-        vocab = Vocab().from_disk(next(Path(folder).rglob("key2row")).parent, exclude=["lookups"])
-    # Rare words were pruned, and point at a neighbour's row. The first key of a row is its own.
-    owners = {row: key for key, row in reversed(vocab.vectors.key2row.items())}
-    kept = plain_words((vocab.strings[key], row) for row, key in sorted(owners.items()))
-    table = Embeddings(kept, vocab.vectors.data[list(kept.values())])
-    return by_frequency(table, "fr", lowest=LOWEST_ZIPF)
+def small_french() -> Embeddings:
+    return _derived(
+        "fasttext/fr", SPACY_URL, lambda: by_frequency(spacy("fr"), "fr", lowest=LOWEST_ZIPF)
+    )
 
 
 def fasttext(language: str, max_vocab: int | None = None) -> Embeddings:

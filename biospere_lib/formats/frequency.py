@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from langcodes import Language
 
-from ..core.embeddings import Embeddings
+from ..core.embeddings import Embeddings, fold
 from ..core.errors import InputError
 
 HOW_TO_NAME = "--source-language and --target-language, or --languages for align-many"
@@ -27,17 +27,28 @@ def by_frequency(
 
     Words that wordfreq does not list come last, in the order that they had.
     """
+    zipf = _zipf(table.words, language)
+    # The lists ignore case. A file in order of frequency knows which form is commonest, and in
+    # any other the lower-case one is the best guess.
+    capitals = np.array([word != word.lower() for word in table.words], bool)
+    capitals &= capitals.any() and not is_by_frequency(table.words, language)
+    rows = np.lexsort((capitals, -zipf))
+    return table.select(rows[zipf[rows] > lowest - 1e-3][:count].tolist())
+
+
+def is_by_frequency(words: Sequence[str], language: str) -> bool:
+    """Whether most of the commonest fiftieth of the words come, in some case, in the first tenth."""
+    distinct = list(dict.fromkeys(map(fold, words)))
+    commonest = np.argsort(-_zipf(distinct, language), kind="stable")[: 1 + len(distinct) // 50]
+    return bool(distinct) and bool(np.median(commonest) <= len(distinct) / 10)
+
+
+def _zipf(words: Sequence[str], language: str) -> np.ndarray:
     from wordfreq import get_frequency_dict
     from wordfreq.preprocess import preprocess_text
 
     listed, code = get_frequency_dict(language), Language.get(language)
-    zipf = 9 + np.log10([listed.get(preprocess_text(w, code), 1e-9) for w in table.words])
-    # The lists ignore case. A file in order of frequency knows which form is commonest, and in
-    # any other the lower-case one is the best guess.
-    ordered = zipf[: len(zipf) // 2].sum() > zipf[len(zipf) // 2 :].sum() + 0.3 * len(zipf) / 2
-    capitals = [not ordered and word != word.lower() for word in table.words]
-    rows = np.lexsort((np.array(capitals), -zipf))
-    return table.select(rows[zipf[rows] > lowest - 1e-3][:count].tolist())
+    return 9 + np.log10([listed.get(preprocess_text(word, code), 1e-9) for word in words])
 
 
 def is_alphabetical(words: Sequence[str]) -> bool:

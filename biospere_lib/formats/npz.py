@@ -7,6 +7,7 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
+from ..core.embeddings import Embeddings
 from ..core.errors import InputError
 from .limits import LONGEST_LINE, MOST_NUMBERS, check_shape
 
@@ -52,6 +53,10 @@ def read_npz(path: Path, max_vocab: int | None) -> tuple[list[str], np.ndarray]:
         raise
     except Exception as error:  # zipfile and numpy signal damage with many unrelated types
         raise InputError(f"{path} is not a readable .npz file: {error}.") from error
+
+
+def write_npz(table: Embeddings, path: Path) -> None:
+    np.savez(path, words=table.words, vectors=table.vectors.numpy())
 
 
 def _header(member: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:

@@ -26,8 +26,8 @@ def load_embeddings(
     """Load the first `max_vocab` words or, if their `language` is named, the most frequent.
 
     `source` is a path (word2vec text or binary, GloVe, fastText .vec or .bin, any of those
-    compressed, or .npz), "hf:MODEL" with a `language`, gensim's KeyedVectors, or an array or tensor
-    with its `words`. Raises `InputError`, and reports repairs as `InputWarning`.
+    compressed, or .npz), "spacy:MODEL", "hf:MODEL" with a `language`, gensim's KeyedVectors, or an
+    array or tensor with its `words`. Raises `InputError`, and reports repairs as `InputWarning`.
     """
     check_max_vocab(max_vocab)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else type(source).__name__
@@ -38,6 +38,10 @@ def load_embeddings(
         from .hub import read_input_table
 
         return _cleaned(read_input_table(name[3:], str(language)).head(max_vocab), name)
+    if isinstance(source, str) and source.startswith("spacy:"):
+        from .spacy_models import read_model
+
+        return _cleaned(read_model(name.removeprefix("spacy:"), language, max_vocab), name)
     if isinstance(source, str | os.PathLike):
         loaded = _read_file(Path(source), encoding, max_vocab, whole=bool(language))
     elif hasattr(source, "index_to_key"):

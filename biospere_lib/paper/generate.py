@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor
 
-from ..core.maps import Space
+from ..core.maps import Directions, Space
 from ..core.progress import Progress, counted, silent
 from ..core.settings import Settings, setting
 from .correspond import CorrespondSettings, correspond, induce
@@ -57,16 +57,18 @@ def generate(
     history: list[Round] = []
     for _ in counted("Generate", settings.rounds, progress):
         space = correspond(x, y, with_seeds(pairs, seeds), corresponding).space
-        directions = []
+        directions: Directions = []
         if transforming.steps:
             clouds = space(x[: transforming.words], y[: transforming.words])
             drifted = transform(*clouds, transforming)
             if settings.induction == "two-way":
                 directions = [space + one for one in drifted.directions]
-            space += drifted.space
-        matching = induce(x, y, directions or [space], corresponding.words)
+            space += drifted.side_by_side if directions else drifted.space
+        # A round is scored in the very space that it returns.
+        scored = induce(x, y, [space], corresponding.words)
+        matching = induce(x, y, directions, corresponding.words) if directions else scored
         before, pairs = pairs, matching.mutual
-        history.append(Round(space, pairs, matching.criterion))
+        history.append(Round(space, pairs, scored.criterion))
         if len(pairs) < FEWEST_PAIRS:
             return Rounds(tuple(history[:-1] or history), "empty dictionary")
         if torch.equal(before, pairs):

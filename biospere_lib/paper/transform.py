@@ -20,7 +20,8 @@ _BITS = math.log2(math.e)
 class TransformSettings(Settings):
     kind: Literal["affine", "similarity"] = setting("affine", "Family of the motion")
     outliers: float = setting(0.1, "Weight of the uniform component", ge=0, lt=1)
-    steps: int = setting(1, "EM steps in each direction; 0 skips Transform", ge=0)
+    steps: int = setting(1, "Most EM steps in each direction; 0 skips Transform", ge=0)
+    tolerance: float = setting(0, "EM ends once its loss moves by less than this share", ge=0)
     words: int = setting(25_000, "Most frequent words in each cloud", ge=10)
 
 
@@ -44,7 +45,9 @@ class Registration(NamedTuple):
     backward: Drift
     """Moves Y_C onto X_C."""
     space: Space
-    """One space whose dot product is the sum of those in the two directions."""
+    """One space of the same width, from the sum of the motions' matrices. It has no shifts."""
+    side_by_side: Space
+    """(X_T, X_C) and (Y_C, Y_T), whose cosine is nearly the mean of those in the directions."""
 
     @property
     def directions(self) -> Directions:
@@ -63,7 +66,15 @@ def transform(
     x, y = x[: settings.words], y[: settings.words]
     forward, backward = drift(x, y, settings, progress), drift(y, x, settings, progress)
     form = forward.motion.linear_part(x) + backward.motion.linear_part(y).T
-    return Registration(forward, backward, Space.factored(form))
+    sides = _beside_itself(forward.motion, x, 1), _beside_itself(backward.motion, y, -1)
+    return Registration(forward, backward, Space.factored(form), Space(*sides))
+
+
+def _beside_itself(motion: Affine, x: Tensor, order: int) -> Chain:
+    """Each row once moved and once as it is, with the halves equally long on average."""
+    length, shift = motion(x).norm(dim=1).mean().clamp_min(1e-20), motion(0 * x[:1])[0]
+    matrices, shifts = [motion.linear_part(x) / length, identity(x)], [shift / length, 0 * shift]
+    return Chain((Affine(torch.cat(matrices[::order], 1), torch.cat(shifts[::order])),))
 
 
 def drift(
@@ -78,7 +89,8 @@ def drift(
     variance = max(float(gap + spread), 1e-20)
     # Identical clouds would drive the variance to zero, and the posterior to 0/0.
     floor = variance * 1e-5
-    motion, history = Affine(), []
+    motion = Affine()
+    history: list[DriftStep] = []
     for _ in counted("Transform", settings.steps, progress):
         posterior = expectation(centroids, motion(centroids), data, variance, settings.outliers)
         inliers = float(posterior.of_data.mean())
@@ -86,7 +98,10 @@ def drift(
             break
         motion, variance = maximisation(centroids, data, posterior, settings.kind)
         variance = max(variance, floor)
+        gain = abs(history[-1].loss - posterior.loss) if history else math.inf
         history.append(DriftStep(motion, variance, inliers, posterior.loss))
+        if gain < settings.tolerance * abs(posterior.loss):
+            break
     return Drift(motion, tuple(history))
 
 

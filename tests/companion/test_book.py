@@ -17,6 +17,7 @@ from biospere_lib.companion import figures
 from biospere_lib.companion.experiments import cyclegan, recorded_or_live
 from biospere_lib.companion.figures.words import explorer
 from biospere_lib.companion.runner import book, execution
+from biospere_lib.companion.runner.outputs import _shows_nan
 from biospere_lib.companion.runner.pages import as_page
 from biospere_lib.companion.runner.sources import chapters
 from biospere_lib.core.errors import NotebookError
@@ -209,6 +210,32 @@ def test_a_failing_cell_fails_the_build_and_other_files_are_never_replaced(tmp_p
         book.build_book(tmp_path / "site")
     with pytest.raises(bs.InputError, match="not a built book"):
         book.build_book(tmp_path)
+
+
+def test_a_nan_in_any_kind_of_output_fails_the_build(tmp_path, monkeypatch):
+    shown = [
+        "print(nan)",
+        "say(f'It scores {nan:.1f}%.')",
+        "table(['Score'], [[nan]])",
+        "table(['Score'], [[f'{nan:+.1f}']])",
+        "lines([1, 2], {'score': [1, nan]}, '', '')",
+        "strips({'runs': [('a', nan)]}, '')",
+        "movie({1: {'a': Points([[0, 1]])}, 2: {'a': Points([[nan, 1]])}}, '')",
+    ]
+    words = [
+        "table(['Word'], [['nan']])",
+        "say('“nan” is a banana')",
+        "bars(['nan'], {'n': [1]}, '')",
+    ]
+    head = "from math import nan\nfrom biospere_lib.companion.figures import *"
+    (source := tmp_path / "nan.py").write_text(
+        "".join(f"# %%\n{c}\n\n" for c in [head, *words, *shown])
+    )
+    cells = execution.execute(execution.read(source), {}, "nan").cells[1:]
+    assert [cell.source for cell in cells if any(map(_shows_nan, cell.outputs))] == shown
+    monkeypatch.setattr(book, "chapters", lambda: [source])
+    with pytest.raises(NotebookError, match="shows a NaN"):
+        book.build_book(tmp_path / "site")
 
 
 @pytest.mark.parametrize(("chapter", "study"), [(1, cyclegan.training), (6, cyclegan.ablation)])

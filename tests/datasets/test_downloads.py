@@ -1,14 +1,11 @@
 """The downloaders, against a local server that misbehaves."""
 
 import hashlib
-import shutil
 import subprocess
 import sys
 import time
 
-import numpy as np
 import pytest
-from conftest import noise
 from local_server import BODY
 
 import biospere_lib as bs
@@ -99,19 +96,3 @@ def test_the_pinned_checksums_are_those_of_the_real_files(real_data, server, mon
     monkeypatch.delenv("BIOSPERE_DATA")
     server.files = {f"/{p.name}": p.read_bytes() for p in (real_data / "word2vec-es-en").iterdir()}
     assert len(bs.load_dataset("word2vec-es-en").source) == 4774
-
-
-def test_the_french_table_is_read_from_spacys_wheel(server, tmp_path):
-    from spacy.vocab import Vocab
-
-    vocab = Vocab()
-    for word, vector in zip(["chien", "De", "de", ",", "maison"], noise(5, 4), strict=True):
-        vocab.set_vector(word, vector.numpy())
-    vocab.vectors.add(vocab.strings.add("chat"), row=0)
-    (tmp_path / "wheel/model").mkdir(parents=True)
-    vocab.to_disk(tmp_path / "wheel/model/vocab")
-    archive = shutil.make_archive(tmp_path / "model", "zip", tmp_path / "wheel")
-    server.files["/model.whl"] = (tmp_path / archive).read_bytes()
-    table = sources.spacy_french()
-    assert table.words == ["de", "maison", "chien"]
-    np.testing.assert_allclose(table.vectors.norm(dim=1), 1, atol=1e-5)

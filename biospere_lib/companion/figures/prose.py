@@ -37,7 +37,7 @@ def say_recorded(*records: Mapping[str, Any]) -> None:
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:,.1f}"
+        return f"{value:,.1f}".replace("nan", "NaN")
     return f"{value:,}" if type(value) is int else str(value)
 
 

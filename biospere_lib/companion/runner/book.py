@@ -12,6 +12,7 @@ import nbformat
 from ...core.errors import InputError, NotebookError
 from ...core.progress import Progress, silent
 from .execution import defaults, execute, read, typed
+from .outputs import refuse_nan
 from .pages import as_download, as_page
 from .sources import book_root, chapters
 
@@ -43,7 +44,9 @@ def build_book(
         for source, notebook in notebooks.items():
             progress(source.stem, 0, 1)
             own = {name: parameters[name] for name in defaults(notebook) if name in parameters}
-            _write_page(execute(notebook, own, source.name), source, draft)
+            executed = execute(notebook, own, source.name)
+            refuse_nan(executed, source.name)
+            _write_page(executed, source, draft)
             progress(source.stem, 1, 1)
         progress("Writing the pages", 0, 1)
         _publish(_run_sphinx(draft), out)
