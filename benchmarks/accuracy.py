@@ -19,7 +19,8 @@ import biospere_lib as bs
 from biospere_lib.datasets import Dataset
 from biospere_lib.fitting import attempt
 
-REAL = ("bert en-de", "word2vec es-en", "bert en, fasttext fr")
+REAL = ("bert-en-de", "word2vec-es-en", "mixed-en-fr")
+CYCLEGAN_PAIRS = "spacy-en-de", "word2vec-es-en", "spacy-en-es", "bert-en-de", "spacy-en-fr"
 Row = dict[str, Any]
 
 
@@ -114,11 +115,15 @@ def help_from_seeds() -> Iterator[Row]:
 
 
 def cyclegan() -> Iterator[Row]:
-    """The paper's method, on the pair where it converges and on one where it does not."""
-    for name, seed in [*product(["word2vec es-en"], range(5)), ("bert en-de", 0)]:
-        yield {"pair": name, "seed": seed} | scored_run(
-            pairs.PAIRS[name](), method="biospere", seed=seed
-        )[1]
+    """The paper's method on two threads and at most 20,000 words, with `fast` beside it."""
+    torch.set_num_threads(2)
+    runs = [("biospere", name, seed) for seed in range(5) for name in CYCLEGAN_PAIRS]
+    runs += [("fast", name, 0) for name in CYCLEGAN_PAIRS]
+    runs += [("biospere", f"spacy-en-{code}", 0) for code in ("ro", "ru", "fi")]
+    for method, name, seed in runs:
+        alignment, row = scored_run(pairs.dataset(name, 20_000), method=method, seed=seed)
+        runs_made = len(alignment.report["history"].get("align", []))
+        yield {"method": method, "data": name, "seed": seed} | row | {"runs": runs_made}
 
 
 if __name__ == "__main__":

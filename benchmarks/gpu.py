@@ -42,7 +42,7 @@ def works(words: int, dimensions: int) -> dict[str, tuple[Work, float]]:
 
     def trained(device: str) -> Tensor:
         settings = AlignSettings(steps=200, checkpoints=1)
-        return torch.tensor(train(x.to(device), y.to(device), 5, settings).best.criterion)
+        return torch.tensor(train(x.to(device), y.to(device), [0.3], settings)[0].best.criterion)
 
     def fitted(device: str) -> Tensor:
         result = bs.evaluate(bs.fit(source, target, device=device), gold)

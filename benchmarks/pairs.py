@@ -57,13 +57,13 @@ def unequal(name: str) -> Dataset:
 
 
 PAIRS: dict[str, Callable[[], Dataset]] = {
-    "bert en-de": partial(dataset, "bert-en-de"),
-    "word2vec es-en": partial(dataset, "word2vec-es-en"),
-    "bert en, fasttext fr": partial(dataset, "mixed-en-fr"),
+    "bert-en-de": partial(dataset, "bert-en-de"),
+    "word2vec-es-en": partial(dataset, "word2vec-es-en"),
+    "mixed-en-fr": partial(dataset, "mixed-en-fr"),
     "bert-cased en, bert de": partial(english_from, "google-bert/bert-base-cased", "bert-en-de"),
-    "bert en-de, a quarter dropped": partial(changed, thinned, "bert-en-de"),
-    "bert en-de, noise added": partial(changed, noisy, "bert-en-de"),
-    "bert en-de, 10,000 against 4,000": partial(unequal, "bert-en-de"),
+    "bert-en-de, a quarter dropped": partial(changed, thinned, "bert-en-de"),
+    "bert-en-de, noise added": partial(changed, noisy, "bert-en-de"),
+    "bert-en-de, 10,000 against 4,000": partial(unequal, "bert-en-de"),
 }
 HELD_OUT: dict[str, Callable[[], Dataset]] = {
     "gpt2 en, bert de": partial(english_from, "openai-community/gpt2", "bert-en-de"),

@@ -27,7 +27,7 @@ from biospere_lib.core import linalg, neighbours
 from biospere_lib.core.maps import normalise
 from biospere_lib.datasets.toy import toy_pair
 from biospere_lib.formats.word2vec import write_text
-from biospere_lib.methods.biospere import MUSE_TRAINING
+from biospere_lib.methods.biospere import MUSE_TRAINING, PLAIN_TRAINING
 from biospere_lib.paper import align, transform
 
 IMPORT_TORCH = "import gc; gc.set_threshold(50_000); import torch"  # as the command does
@@ -168,17 +168,20 @@ def kernels(folder: Path, paths: argparse.Namespace) -> Rows:
         peers.pycpd_step(x[:1000], y[:1000]),
     )
     muse = peers.muse_step(paths.muse, *real_files(folder, "bert-en-de")[:2])
-    equal = {name.removeprefix("align."): value for name, value in MUSE_TRAINING.items()}
+    small, equal = (
+        {name.removeprefix("align."): value for name, value in training.items()}
+        for training in (PLAIN_TRAINING, MUSE_TRAINING)
+    )
     for label, changes, count, precision in (
-        ("our default sizes", {}, 500, nullcontext()),
-        ("our default sizes, without bfloat16", {}, 500, without_bfloat16()),
+        ("small networks", small, 500, nullcontext()),
+        ("small networks, without bfloat16", small, 500, without_bfloat16()),
         ("MUSE's sizes, both directions", equal, 10, nullcontext()),
     ):
         settings = align.AlignSettings(
             **changes | {"steps": count, "checkpoints": 1, "criterion_words": 10}
         )
         with precision:
-            step = best_of(lambda settings=settings: align.train(x, y, 5, settings), 5) / count
+            step = best_of(lambda settings=settings: align.train(x, y, [5], settings), 5) / count
         yield row(f"a CycleGAN step, {label}", round(step, 5), "MUSE, one direction", muse)
 
 

@@ -10,7 +10,7 @@
 # # The paper's claims, tested
 #
 # Each claim is paraphrased, with what our runs say about it. We did not have the paper's fastText
-# vectors, so our evidence is from smaller tables, with quick presets and few seeds. "Supported"
+# vectors, so our evidence is from other, smaller tables, with quick presets and few seeds. "Supported"
 # and "not supported" mean on that data.
 
 # %%
@@ -22,12 +22,17 @@ from biospere_lib.companion.figures import say_recorded, table
 runs, ablation = method_runs(), recorded("ablation")["rows"]
 
 
-def converged(name):
-    return [row["forward"] for row in ablation if row["variant"] == name and row["forward"] > 20]
+def scores(name):
+    return [row["forward"] for row in ablation if row["variant"] == name]
 
 
 def variant(name):
-    return mean(converged(name))
+    return mean(scores(name))
+
+
+def outcome(pair):
+    tried = runs["biospere", pair]
+    return f"{pair} {sum(run['aligned'] for run in tried)} of {len(tried)}"
 
 
 def easy(method):
@@ -47,11 +52,9 @@ def within(gap, points):
 
 rival = max(("muse", "vecmap", "adv-auto", "umh", "icp"), key=easy)
 taught = max(("procrustes", "rcsls", "geomm", "dema"), key=easy)
-hard = [run for pair in ("bert-en-de", "mixed-en-fr") for run in runs["biospere", pair]]
+pairs = sorted(pair for method, pair in runs if method == "biospere")
 small = {row["method"]: row["forward"] for row in recorded("methods")["rows"] if row["max_vocab"]}
 small_rival = max(("muse", "vecmap", "adv-auto"), key=small.get)
-training = recorded("training")["rows"]
-regret = mean(max(r["precision"]) - max(zip(r["criterion"], r["precision"]))[1] for r in training)
 whole, reweighted, cyclegan = map(variant, ("BioSpere", "CycleGAN + Sym-Wh.", "CycleGAN"))
 table(
     ["Claim", "Our finding", "Our evidence (P@1 on word2vec-es-en, unless named)"],
@@ -69,8 +72,8 @@ table(
         (
             "The cycle loss beats MUSE's GAN (Table 4)",
             f"{judged(cyclegan - variant('MUSE GAN'))}, on very few runs",
-            f"{cyclegan:.1f} with it and {variant('MUSE GAN'):.1f} without, over the "
-            f"{len(converged('CycleGAN'))} and {len(converged('MUSE GAN'))} runs that converged",
+            f"{cyclegan:.1f} with it and {variant('MUSE GAN'):.1f} without, over "
+            f"{len(scores('CycleGAN'))} seeds. Ours is the squared loss",
         ),
         (
             "Re-weighting and Procrustes are comparable (3.2)",
@@ -80,7 +83,7 @@ table(
         (
             "CPD improves on re-weighting (Table 4)",
             judged(whole - reweighted),
-            f"{whole:.1f} with it and {reweighted:.1f} without. On the BERT tables it does help: see chapter 4",
+            f"{whole:.1f} with it and {reweighted:.1f} without. Chapter 5 repeats this on bert-en-de",
         ),
         (
             "A poor GAN checkpoint costs about a point (Table 4)",
@@ -89,13 +92,13 @@ table(
         ),
         (
             "It is robust to a GAN that does not converge (1)",
-            "Supported" if all(run["aligned"] for run in hard) else "Contradicted",
-            f"It aligned {sum(run['aligned'] for run in hard)} of the {len(hard)} BERT pairs, both of which the default method aligns",
+            "Only if the GAN finds something",
+            f"Refinement cannot rescue a run at chance. Seeds aligned: {', '.join(map(outcome, pairs))}",
         ),
         (
             "The criterion picks a good model (2.5)",
-            within(regret, 2),
-            f"Its choice is {regret:.1f} points below the best checkpoint, on average",
+            "Tested in chapters 2 and 5",
+            "It tells Align's good checkpoints from the bad, but is a weak guide among Generate's rounds",
         ),
         (
             "It leads on a limited vocabulary (Table 3)",
@@ -110,8 +113,8 @@ table(
         ("A two-way criterion is better than MUSE's (2.5)", "Not tested", ""),
         (
             "It leads on Finnish, Hebrew and Romanian (Table 2)",
-            "Could not test",
-            "No vectors for those languages. The paper's own table has it behind two methods on English to Finnish",
+            "Not tested",
+            "We have no Hebrew vectors, and no baseline has been run on the others. The paper's own table has it behind two methods on English to Finnish",
         ),
         (
             "The figures in Tables 1 to 4",
@@ -120,7 +123,7 @@ table(
         ),
     ],
 )
-say_recorded(*map(recorded, ("methods", "cyclegan", "ablation", "training")))
+say_recorded(*map(recorded, ("methods", "cyclegan", "ablation")))
 
 # %% [markdown]
 # ## The paper's figures for BioSpere

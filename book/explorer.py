@@ -14,8 +14,8 @@ device = "auto"
 # %% [markdown]
 # # Word explorer
 #
-# Type a word of either language, or click one. You see its best translations by the default
-# method, and its nearest neighbours in its own language. The page holds the 10,000 most frequent
+# Type a word of either language, or click one. You see its best translations by `fast`, this
+# book's default, and its nearest neighbours in its own language. The page holds the 10,000 most frequent
 # words of each side, and sends nothing anywhere.
 
 # %%

@@ -16,11 +16,14 @@
 # **GPU figures are unmeasured.** No GPU was available, so the CUDA path is checked only for where
 # it puts its tensors. `python benchmarks/gpu.py` checks and times it.
 #
-# ## Accuracy
+# ## BioSpere, the paper's method
 #
-# The default method with its default settings, ten seeds on each pair. The scores are means over
-# the runs that were called aligned, and the times are for one thread, beside other work. No
-# setting was chosen by looking at the starred pairs.
+# `--method biospere` with its quick preset, on at most 20,000 words a side and two threads. Scores
+# are means over the runs that were called aligned, or over all if none was. `fast` has one seed.
+#
+# Align was tuned on bert-en-de and spacy-en-fr alone. Generate was too, but it then fell short on
+# spacy-en-de, and its quick settings were revised on that pair's training split. The other pairs
+# played no part in any setting.
 
 # %%
 from statistics import mean, median
@@ -28,6 +31,35 @@ from statistics import mean, median
 from biospere_lib.companion.experiments import recorded
 from biospere_lib.companion.figures import panels, say, say_recorded, table
 
+adversarial, cells = recorded("cyclegan"), {}
+for run in adversarial["rows"]:
+    cells.setdefault((run["data"], run["method"]), []).append(run)
+
+
+def outcome(runs):
+    passed = [run for run in runs if run["aligned"]]
+    return (
+        f"{len(passed)} of {len(runs)}",
+        *(mean(run[way] for run in passed or runs) for way in ("forward", "backward")),
+        min(run["forward"] for run in runs),
+        round(median(run["seconds"] for run in runs)),
+    )
+
+
+table(
+    ["Pair", "Method", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
+    [(*cell, *outcome(cells[cell])) for cell in sorted(cells)],
+)
+say_recorded(adversarial)
+
+# %% [markdown]
+# ## `fast`, this book's default
+#
+# Its default settings, ten seeds on each pair. The scores are means over
+# the runs that were called aligned, and the times are for one thread, beside other work. No
+# setting was chosen by looking at the starred pairs.
+
+# %%
 benchmark, by_pair = recorded("robustness"), {}
 for run in benchmark["rows"]:
     by_pair.setdefault(run["pair"] + "*" * run["held_out"], []).append(run)
@@ -64,7 +96,8 @@ say_recorded(benchmark)
 #
 # ## Speed
 #
-# Commands are timed as whole processes, from files to files with the verdict included. Both sides
+# "Ours" aligns with `fast`, unless another method is named. Commands are timed as whole processes,
+# from files to files with the verdict included. Both sides
 # have the same number of threads. Work on two threads had the machine to itself, and most work on
 # one had another job on the other core. VecMap's long run on bert-en-de was made once, by
 # `benchmarks/record_vecmap.py` with the other core busy, and is scaled by the speed of a matrix

@@ -15,7 +15,8 @@ device = "auto"
 # # Translation without a dictionary
 #
 # Take word vectors of two languages, trained apart. With no dictionary, no parallel text and no
-# look at how a word is spelt, BioSpere finds which words translate each other.
+# look at how a word is spelt, we can find which words translate each other. BioSpere is a published
+# method for that, and this book teaches it, tests it, and adds a quicker method called `fast`.
 
 # %%
 from biospere_lib.companion.experiments import load_example
@@ -29,9 +30,9 @@ before_and_after(example, alignment)
 # %%
 say(
     "Each square is the cosine of two words, and the dark diagonal is translation. Slide left "
-    f"to see the same vectors as they were trained. This alignment of {len(example.source):,} "
-    f"words with {len(example.target):,} ({data}) took {alignment.report['seconds']:.0f} s when "
-    f"the book was built. Its first answer is right for {example.score_of(alignment):.0f}% of "
+    f"to see the same vectors as they were trained. fast, this book's default, aligned these "
+    f"{len(example.source):,} words with {len(example.target):,} ({data}) in "
+    f"{alignment.report['seconds']:.0f} s when the book was built. Its first answer is right for {example.score_of(alignment):.0f}% of "
     f"the words in the dictionary “{example.gold.name}”, which it never saw."
 )
 
@@ -44,6 +45,7 @@ say(
 # | --- | --- |
 # | Try some words | [The explorer](explorer.ipynb) |
 # | Understand how it works | [Chapter 1](../notebooks/01_shape.ipynb), then on in order |
+# | Watch the paper's method go from chance to its final score | [Chapter 2](../notebooks/02_align.ipynb) to [chapter 5](../notebooks/05_generate.ipynb) |
 # | Align your own vectors | [Chapter 9](../notebooks/09_your_vectors.ipynb), or [the command](reference/command.md) |
 # | Know whether to trust a result | [When it fails](../notebooks/10_failure.ipynb) |
 # | Compare methods, or check the paper | [Chapter 11](../notebooks/11_methods.ipynb) and [the paper's claims](claims.ipynb) |

@@ -14,36 +14,25 @@
 # to try, and turns the clouds until the network fails.
 #
 # This chapter builds on [the first](01_shape.ipynb) and assumes that you have seen gradient
-# descent. It uses a small Spanish and English pair on which training converges, and then a pair on
-# which it does not.
+# descent. Here begins a story that runs to chapter 5: the paper's four stages on one pair of
+# languages, each starting from the result of the last.
 
 # %% tags=["parameters"]
-data = "word2vec-es-en"
-hard_data = "bert-en-de"
-seeds = [0, 1, 2]
-steps = 0  # 0 leaves it to the preset
-hard_steps = 1000
-cycle_weight = 5.0
-preset = "quick"
+data = "bert-en-de"
+seed = 0
 device = "auto"
+preset = "quick"
+align_steps = 0  # 0 leaves it to the preset
+words = 10000  # the criterion scores at most this many words
 
 # %%
 import torch
 
-from biospere_lib.companion.experiments import cyclegan, recorded_or_live
-from biospere_lib.companion.figures import (
-    Points,
-    lines,
-    movie,
-    panels,
-    say,
-    say_recorded,
-    scatter,
-    table,
-)
+from biospere_lib.companion.experiments import Story, load_example
+from biospere_lib.companion.figures import Points, bars, lines, movie, panels, say, scatter, table
 from biospere_lib.core.draws import Draws
 from biospere_lib.core.linalg import polar
-from biospere_lib.paper import align
+from biospere_lib.paper import cyclegan
 
 draws = Draws(0, torch.device("cpu"))
 
@@ -90,7 +79,7 @@ def cycle(f, g):
 
 f, g = polar(draws.normal(8, 8)), polar(draws.normal(8, 8))
 cycled = torch.stack([x @ f @ g, y @ g @ f])
-assert torch.isclose(cycle(f, g), align.cycle_loss(torch.stack([x, y]), cycled, "norm"))
+assert torch.isclose(cycle(f, g), cyclegan.cycle_loss(torch.stack([x, y]), cycled, "norm"))
 
 # %% [markdown]
 # Our quick preset squares these norms; [the ablation](07_ablation.ipynb) measures both. Finally,
@@ -106,63 +95,43 @@ def orthogonalise(matrix, beta=0.5):
 
 
 bent = f + 0.1 * draws.normal(8, 8)
-assert torch.allclose(orthogonalise(bent), align.orthogonalise(bent[None], 0.5)[0], atol=1e-6)
+assert torch.allclose(orthogonalise(bent), cyclegan.orthogonalise(bent[None], 0.5)[0], atol=1e-6)
 
 # %% [markdown]
-# ## A run that converges
+# ## Training
 #
-# `align.train` alternates these steps. We train it with several seeds, and at 20 checkpoints note
-# where some words are and how many translate correctly. The training never sees that score.
+# `align.train` alternates these steps. Whether a run converges depends on where it happens to
+# start, so several train side by side. The quick preset works on the leading principal components,
+# whose signs each run guesses afresh. At each checkpoint we note where some words are and how many
+# translate correctly. The training never sees that score.
 
 # %%
-study = recorded_or_live(
-    cyclegan.training,
-    device,
-    data=data,
-    seeds=seeds,
-    steps=steps,
-    cycle_weight=cycle_weight,
-    preset=preset,
-)
-runs = study["rows"]
-best = max(runs, key=lambda run: max(run["criterion"]))
-say_recorded(study)
-
+story = Story(load_example(data, device), seed, preset, align_steps, words)
+runs, drawn = story.training["runs"], story.training["movie"]
+best = runs[story.training["chosen"]]
 
 # %%
-def clouds(run):
-    targets = Points(run["targets"], run["translations"])
-    frames = {
-        f"{step}, {right:.0f}% right": {
-            "mapped source": Points(at, run["words"]),
-            "target": targets,
-        }
-        for step, right, at in zip(run["step"], run["precision"], run["frames"])
-    }
-    return movie(frames, "Step ", "First principal axis of the target", "Second")
-
-
-clouds(best)
+targets = Points(drawn["targets"], drawn["translations"])
+frames = {
+    f"{step}, {right:.0f}% right": {"mapped source": Points(at, drawn["words"]), "target": targets}
+    for step, right, at in zip(best["step"], best["precision"], drawn["frames"])
+}
+movie(frames, "Step ", "First principal axis of the target", "Second")
 
 # %% [markdown]
-# Press Play, then hover over neighbouring marks. The outlines of the clouds agree long before the
-# words do. At which step do the blue words stop jumping about?
-
+# This is the run that was kept. Press Play, then hover over neighbouring marks. The outlines of the
+# clouds agree long before the words do. When do the blue words stop jumping about?
 
 # %%
-def course(run):
-    return panels(
-        run["step"],
-        {
-            "Loss": {"discriminators": run["discriminator"], "generators": run["adversarial"]},
-            "Cycle loss": {"cycle": run["cycle"]},
-            "Right (%)": {"precision at 1": run["precision"]},
-        },
-        "Step",
-    )
-
-
-course(best)
+panels(
+    best["step"],
+    {
+        "Loss": {"discriminators": best["discriminator"], "generators": best["adversarial"]},
+        "Cycle loss": {"cycle": best["cycle"]},
+        "Right (%)": {"precision at 1": best["precision"]},
+    },
+    "Step",
+)
 
 # %% [markdown]
 # Each loss is summed over the two directions, with smoothed labels. Adversarial losses are a
@@ -170,7 +139,7 @@ course(best)
 #
 # ## Choosing without an answer key
 #
-# We must still pick a checkpoint, a seed and a cycle weight. The paper's *criterion* (section
+# We must still pick a run and a checkpoint. The paper's *criterion* (section
 # 2.5) translates each frequent word by CSLS, and averages the cosine between the word and its
 # translation $t(x)$, in both directions:
 #
@@ -180,56 +149,57 @@ course(best)
 # `match(...).criterion` computes it. Here is every checkpoint of every run.
 
 # %%
-checkpoints = {
-    f"seed {run['seed']}": Points(
-        list(zip(run["criterion"], run["precision"])), [f"step {step}" for step in run["step"]]
-    )
-    for run in runs
-}
-scatter(checkpoints, "Criterion (needs no dictionary)", "Right (%)")
+names = [f"run {n}" + ", kept" * (run is best) for n, run in enumerate(runs, 1)]
+
+
+def each_run(across, up):
+    return {
+        name: Points(list(zip(run[across], run[up])), [f"{name}, step {s}" for s in run["step"]])
+        for name, run in zip(names, runs)
+    }
+
+
+scatter(each_run("criterion", "precision"), "Criterion (needs no dictionary)", "Right (%)")
 
 # %% tags=["hide-input"]
-everything = torch.tensor([point for one in checkpoints.values() for point in one.positions])
-picked = everything[everything[:, 0].argmax(), 1]
+everything = [point for run in runs for point in zip(run["criterion"], run["precision"])]
 say(
-    f"The correlation is {everything.T.corrcoef()[0, 1]:.2f}. The criterion picks a checkpoint "
-    f"that gets {picked:.1f}% right, and the best of all gets {everything[:, 1].max():.1f}%. "
-    f"These are our figures on {data}."
+    f"The criterion picks a checkpoint that gets {max(everything)[1]:.1f}% right, and the best "
+    f"of all {len(everything)} gets {max(right for _, right in everything):.1f}%. These are our "
+    f"figures on {data}, against “{story.example.gold.name}”."
 )
 
 # %% [markdown]
-# ## A run that fails
+# ## Most runs fail
 #
-# Now the same training, with the same settings, on the harder pair.
+# A failed run does not look broken. Its clouds overlap, its losses settle, and its criterion
+# wanders on a plateau whose height depends on the data. What marks a success is that it leaves the
+# others behind. So the quick preset drops the worse half of the runs at every third checkpoint,
+# and stops when one has jumped clear. If none has found anything, it starts a new batch.
 
 # %%
-(hard,) = recorded_or_live(
-    cyclegan.training,
-    device,
-    data=hard_data,
-    seeds=seeds[:1],
-    steps=hard_steps,
-    cycle_weight=cycle_weight,
-    preset=preset,
-)["rows"]
-course(hard)
+scatter(each_run("step", "criterion"), "Step", "Criterion").update_traces(mode="lines+markers")
 
-# %%
+# %% tags=["hide-input"]
 say(
-    f"On {hard_data} the best of {hard['step'][-1]:,} steps gets {max(hard['precision']):.1f}% "
-    f"right, while the criterion goes from {hard['criterion'][0]:.2f} to "
-    f"{hard['criterion'][-1]:.2f}. Nothing in the losses announces the outcome. The criterion "
-    "can rank checkpoints, but its level depends on the data, so it cannot say whether any of "
-    "them is good."
+    f"Of these {len(runs)} runs, {sum(max(run['precision']) < 5 for run in runs)} never got 5% "
+    f"right. Training ended at step {max(run['step'][-1] for run in runs):,}, after "
+    f"{story.training['runs_made']} runs in all."
 )
+
+# %% [markdown]
+# ## The score so far
+
+# %%
+scores = story.scores(1)
+bars(scores, {"right": scores.values()}, "Words translated correctly (%)")
 
 # %% [markdown]
 # ## Summary
 #
 # A discriminator can stand in for a dictionary, and the criterion can stand in for a test set.
-# But training may wander for thousands of steps, and may never arrive: on the BERT tables the
-# full quick preset [fails too](10_failure.ipynb). When it does arrive, the map is rough. The next
-# three chapters refine it, and [chapter 8](08_beyond.ipynb) replaces adversarial training.
+# But a run may wander for thousands of steps and never arrive, and when it does arrive the map is
+# rough. [Correspond](03_correspond.ipynb) takes this very map and refines it.
 #
 # ## Exercises
 
@@ -259,16 +229,16 @@ for beta, path in values.items():
 lines(range(21), {f"β = {b}": path for b, path in values.items()}, "Update", "Singular value")
 
 # %% [markdown] tags=["exercise"]
-# Suppose that you could afford only half the steps. For each seed, what would the criterion's
-# choice have scored?
-
+# Suppose that you had to bet everything on one run at its second checkpoint. Would the criterion
+# have told you which?
 
 # %% tags=["solution"]
-def chosen(run, count):
-    return max(zip(run["criterion"][:count], run["precision"]))[1]
-
-
+early = sorted(zip(names, runs), key=lambda named: -named[1]["criterion"][:2][-1])
 table(
-    ["Seed", "Half the steps (%)", "All of them (%)"],
-    [(run["seed"], chosen(run, len(run["step"]) // 2), chosen(run, None)) for run in runs],
+    ["Run", "Criterion then", "Right then (%)", "Its best later (%)"],
+    [
+        (name, f"{run['criterion'][:2][-1]:.3f}", run["precision"][:2][-1], max(run["precision"]))
+        for name, run in early
+    ],
 )
+say("So early the criterion is only a hint, which is why the runs are dropped by halves.")

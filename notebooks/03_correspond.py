@@ -18,14 +18,16 @@
 data = "bert-en-de"
 seed = 0
 device = "auto"
-words = 6000  # most frequent words that may be paired
+preset = "quick"
+align_steps = 0  # 0 leaves it to the preset
+words = 10000  # most frequent words that may be paired
 
 # %%
 import torch
 
-from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.experiments import Story, load_example
 from biospere_lib.companion.figures import Points, bars, lines, movie, say, table
-from biospere_lib.core.linalg import polar, unit
+from biospere_lib.core.linalg import unit
 from biospere_lib.core.maps import Space, procrustes
 from biospere_lib.paper.correspond import CorrespondSettings, correspond, induce
 
@@ -35,15 +37,13 @@ x, y = example.x, example.y
 # %% [markdown]
 # ## Two rough maps
 #
-# We need the $F$ and $G$ that Align would hand over. The CycleGAN does not converge on the BERT
-# tables, so we borrow the start of [chapter 8](08_beyond.ipynb), which uses no dictionary either.
-# We fit $F$ on one half of its pairs and $G$ on the other, so that each makes its own mistakes.
+# We start from the $F$ and $G$ that the CycleGAN of [chapter 2](02_align.ipynb) found. If that
+# chapter has not been run, they are trained now. Each gives a *direction*, a space in which one
+# language has been mapped onto the other: $(XF, Y)$ and $(X, YG)$.
 
 # %%
-rough = example.rough_pairs(seed)
-f = polar(x[rough[0::2, 0]].T @ y[rough[0::2, 1]])
-g = polar(y[rough[1::2, 1]].T @ x[rough[1::2, 0]])
-directions = Space.linear(source=f), Space.linear(target=g)
+story = Story(example, seed, preset, align_steps, words)
+directions = story.directions
 
 # %%
 say(
@@ -78,9 +78,9 @@ def mutual(scores):
 
 # These tables grow with the square of the words, so the library works through them in tiles.
 few = min(words, 3000)
-by_hand = mutual(csls(x[:few] @ f, y[:few]) + csls(x[:few], y[:few] @ g))
+by_hand = mutual(sum(csls(*direction(x[:few], y[:few])) for direction in directions))
 assert abs(len(by_hand) - len(induce(x, y, directions, few).mutual)) <= 2  # ties fall either way
-pairs = induce(x, y, directions, words).mutual
+pairs = story.pairs  # induce(x, y, directions, words).mutual
 
 # %%
 with_f = induce(x, y, directions[:1], words)
@@ -185,6 +185,13 @@ say(
     f"From the same induced dictionary, Procrustes reaches {scores['Procrustes']:.1f}% and the "
     f"full recipe {scores['de-whitened']:.1f}%."
 )
+
+# %% [markdown]
+# ## The score so far
+
+# %%
+so_far = story.scores(2)
+bars(so_far, {"right": so_far.values()}, "Words translated correctly (%)")
 
 # %% [markdown]
 # ## Summary

@@ -23,18 +23,19 @@ seed = 0
 device = "auto"
 outliers = 0.2  # the weight w of the uniform component
 steps = 40  # EM steps in two dimensions
-words = 6000  # most frequent words in the real clouds
+preset = "quick"
+align_steps = 0  # 0 leaves it to the preset
+words = 10000  # most frequent words in the real clouds
 
 # %%
 import math
 
 import torch
 
-from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.experiments import Story, load_example
 from biospere_lib.companion.figures import Points, bars, lines, movie, panels, say, table
 from biospere_lib.core.draws import Draws
 from biospere_lib.core.linalg import principal_axes, unit
-from biospere_lib.paper.correspond import correspond
 from biospere_lib.paper.transform import TransformSettings, drift, expectation, transform
 
 example = load_example(data, device)
@@ -160,12 +161,13 @@ movie({f"{w}, error {error(end):.2f}": picture(end(centroids)) for w, end in end
 # %% [markdown]
 # ## What changes at 300 dimensions
 #
-# Now the real clouds, in the shared space that Correspond gave. We keep their first $d$ axes, run
-# three EM steps, and look at the posterior. How many centroids share a word? We measure that as
-# $e^H$, where $H$ is the entropy of the word's row of $P$.
+# Now the real clouds, in the shared space that Correspond gave in chapter 3. We keep their first
+# $d$ axes, run three EM steps, and look at the posterior. How many centroids share a word? We
+# measure that as $e^H$, where $H$ is the entropy of the word's row of $P$.
 
 # %%
-shared = correspond(example.x, example.y, example.rough_pairs(seed)).space
+story = Story(example, seed, preset, align_steps, words)
+shared = story.corresponded
 x_c, y_c = shared(example.x[:words], example.y[:words])
 
 
@@ -195,15 +197,16 @@ say(
 # words: the M-step needs only its row sums, its column sums and $PC$, and those add up block by
 # block.
 #
-# The paper runs CPD in both directions, which gives two spaces. We add their two bilinear forms
-# and factor the sum, to have one.
+# The paper runs CPD in both directions, which gives two spaces, $(X_T, Y_C)$ and $(X_C, Y_T)$.
+# To have one we set them side by side: a source word becomes $[x_T, x_C]$ and a target word
+# $[y_C, y_T]$, so that a cosine is the mean of the two.
 
 # %%
 scores = {"Correspond alone": example.score(shared)}
 for kind in ("similarity", "affine"):
     for count in (1, 3):
         moved = transform(x_c, y_c, TransformSettings(kind=kind, outliers=outliers, steps=count))
-        scores[f"{kind}, {count} EM"] = example.score(shared + moved.space)
+        scores[f"{kind}, {count} EM"] = example.score(shared + moved.side_by_side)
 bars(scores, {"right": scores.values()}, "Words translated correctly (%)")
 
 # %%
@@ -212,6 +215,13 @@ say(
     f"{scores['Correspond alone']:.1f}% to {scores['affine, 1 EM']:.1f}%, and three take it to "
     f"{scores['affine, 3 EM']:.1f}%."
 )
+
+# %% [markdown]
+# ## The score so far
+
+# %%
+so_far = story.scores(3)
+bars(so_far, {"right": so_far.values()}, "Words translated correctly (%)")
 
 # %% [markdown]
 # ## Summary

@@ -17,47 +17,49 @@
 data = "bert-en-de"
 seed = 0
 device = "auto"
-first_pairs = 300  # the size of the dictionary that it starts from
-rounds = 10
-words = 6000  # most frequent words that may be paired
+preset = "quick"
+align_steps = 0  # 0 leaves it to the preset
+rounds = 8
+words = 10000  # most frequent words that may be paired
 
 # %%
 from itertools import pairwise
 
 from biospere_lib import evaluate
-from biospere_lib.companion.experiments import load_example
-from biospere_lib.companion.figures import lines, panels, say, table
+from biospere_lib.companion.experiments import Story, load_example
+from biospere_lib.companion.figures import bars, lines, panels, say, table
 from biospere_lib.core.draws import Draws
-from biospere_lib.paper.correspond import CorrespondSettings, correspond, induce
-from biospere_lib.paper.generate import GenerateSettings, generate, has_fallen
+from biospere_lib.paper.correspond import correspond, induce
+from biospere_lib.paper.generate import generate, has_fallen
 from biospere_lib.paper.transform import TransformSettings, transform
 
 example = load_example(data, device)
 x, y, draws = example.x, example.y, Draws(seed, example.x.device)
-corresponding = CorrespondSettings(words=words)
-transforming = TransformSettings(words=words, kind="similarity")
+story = Story(example, seed, preset, align_steps, words)
+corresponding, transforming = story.stages["correspond"], story.stages["transform"]
 
 # %% [markdown]
 # ## One round
 #
-# To leave room for a climb we begin with a poor dictionary: a few pairs from the unsupervised
-# start of [chapter 8](08_beyond.ipynb).
-#
+# Chapters 3 and 4 made the first round, from the dictionary that Align's maps induce.
 # A round re-weights the *original* vectors with the current dictionary, which gives $X_C$ and
 # $Y_C$. CPD moves each onto the other, which gives $X_T$ and $Y_T$. The next dictionary is the
 # mutual best pairs under
 #
 # $$\sigma = \operatorname{CSLS}(X_T, Y_C) + \operatorname{CSLS}(X_C, Y_T).$$
+#
+# The quick preset takes one CSLS in the side-by-side space, which is nearly that sum at half the
+# cost. It hands on only the 70% of the pairs that score highest, since a map would learn the
+# doubtful ones by heart.
 
 
 # %%
 def one_round(pairs):
-    x_c, y_c = correspond(x, y, pairs).space(x[:words], y[:words])
-    return induce(x_c, y_c, transform(x_c, y_c, transforming).directions, words)
+    x_c, y_c = correspond(x, y, pairs, corresponding).space(x[:words], y[:words])
+    return induce(x_c, y_c, [transform(x_c, y_c, transforming).side_by_side], words)
 
 
-rough = example.rough_pairs(seed)
-start = rough[draws.permutation(len(rough))[:first_pairs]]
+start = story.pairs
 first = one_round(start)
 
 # %% [markdown]
@@ -77,40 +79,44 @@ def should_stop(c):
 
 
 def loop(pairs, limit=rounds, moving=transforming):
-    return generate(x, y, pairs, GenerateSettings(rounds=limit), corresponding, moving)
+    settings = story.stages["generate"].model_copy(update={"rounds": limit})
+    return generate(x, y, pairs, settings, corresponding, moving)
 
 
-result = loop(start)
-criteria = [one.criterion for one in result.history]
+climb = loop(start)
+criteria = [one.criterion for one in climb.history]
 assert abs(first.criterion - criteria[0]) < 1e-3
 assert should_stop(criteria) == has_fallen(criteria, 2)
 
 # %%
-answers = [evaluate(example.through(one.space), example.gold) for one in result.history]
+answers = [evaluate(example.through(one.space), example.gold) for one in climb.history]
 scores = [one.csls.precision_at_1 for one in answers]
 panels(
     range(1, len(scores) + 1),
     {
         "Criterion": {"criterion": criteria},
         "Right (%)": {"precision at 1": scores},
-        "Pairs": {"induced pairs": [len(one.pairs) for one in result.history]},
+        "Pairs": {"induced pairs": [len(one.pairs) for one in climb.history]},
     },
     "Round",
 )
 
 # %% tags=["hide-input"]
-kept = criteria.index(result.best.criterion)
+final, highest = example.score(climb.result.space), criteria.index(max(criteria))
 say(
-    f"The first dictionary had {len(start)} pairs, about {example.share_right(rough):.0f}% of "
+    f"The first dictionary had {len(start):,} pairs, about {example.share_right(start):.0f}% of "
     f"them right. Round 1 translates {scores[0]:.0f}% of “{example.gold.name}” correctly (our "
-    f"score). The loop ran {len(scores)} rounds and was stopped by its {result.stopped_by}. It "
-    f"keeps the round with the best criterion, number {kept + 1}, which gets "
-    f"{scores[kept]:.1f}%. The best of any round is {max(scores):.1f}%."
+    f"score). The loop ran {len(scores)} rounds and was stopped by its {climb.stopped_by}. The "
+    f"criterion is highest in round {highest + 1}, which gets {scores[highest]:.1f}%. The result "
+    f"of the {preset} preset gets {final:.1f}%."
 )
 
 # %% [markdown]
-# The criterion often creeps upwards for ever, since each round fits the very pairs that it is
-# scored on. So the library also caps the rounds, and stops when the dictionary no longer changes.
+# The criterion is a weak guide here, because each round has a space of its own. A noisy dictionary
+# leaves few axes with any weight, and in few dimensions all cosines are high. So the criterion can
+# fall while the translations improve, or creep upwards for ever. The `paper` preset keeps the
+# paper's rule and the round with the best criterion. The quick preset runs a fixed number of
+# rounds, unless the dictionary stops changing, and ends with Correspond on the last dictionary.
 #
 # ## Words gained and lost
 #
@@ -125,21 +131,37 @@ changes = {
 lines(range(2, len(right) + 1), changes, "Round", "Words")
 
 # %%
-moves = list(zip(answers[0].answers, answers[kept].answers))
+moves = list(zip(answers[0].answers, answers[-1].answers))
 gained = [
     ("gained", a.word, a.translation, b.translation) for a, b in moves if a.rank > b.rank == 1
 ]
 lost = [("lost", a.word, a.translation, b.translation) for a, b in moves if b.rank > a.rank == 1]
-table(["", "Word", "Round 1", f"Round {kept + 1}"], gained[:7] + lost[:5])
+table(["", "Word", "Round 1", f"Round {len(answers)}"], gained[:7] + lost[:5])
 
 # %% [markdown]
 # Read the lost words before mourning them: the new answer may be a synonym or another form of the
 # same word, which the gold dictionary happens to lack.
 #
+# ## From chance to the final score
+#
+# This is the paper's whole method, as `biospere align --method biospere` runs it.
+
+# %%
+whole = story.scores(3) | {"Generate": final}
+bars(whole, {"right": whole.values()}, "Words translated correctly (%)")
+
+# %% tags=["hide-input"]
+say(
+    f"BioSpere took {data} from {whole['Before training']:.1f}% to {whole['Generate']:.1f}%, with "
+    "no dictionary and no look at any spelling. That is our run, scored by CSLS precision at 1 "
+    f"on “{example.gold.name}”."
+)
+
+# %% [markdown]
 # ## Summary
 #
-# Self-learning turns a small, noisy dictionary into a large, good one in a few rounds, and the
-# criterion picks a round without gold data. It can only amplify what the start contained, as the
+# Self-learning turns a noisy dictionary into a large, good one in a few rounds, without
+# gold data. It can only amplify what the start contained, as the
 # first exercise shows. [The next chapter](06_evaluation.ipynb) looks harder at the scores that we
 # have been quoting.
 #
@@ -167,8 +189,8 @@ say("The loop improves its fit to whatever it is given. A rising criterion is no
 # %% tags=["solution"]
 alone = loop(start, moving=TransformSettings(steps=0))
 say(
-    f"Correspond alone reaches {example.score(alone.best.space):.1f}%, against "
-    f"{scores[kept]:.1f}% with Transform."
+    f"Correspond alone reaches {example.score(alone.result.space):.1f}%, against "
+    f"{final:.1f}% with Transform."
 )
 
 # %% [markdown] tags=["exercise"]

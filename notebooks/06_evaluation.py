@@ -61,7 +61,7 @@ table(
 
 # %%
 say(
-    f"These are our scores for the default method on {data}, against “{gold.name}”. "
+    f"These are our scores for fast, this book's default, on {data}, against “{gold.name}”. "
     f"{result.words:,} words were scored, a coverage of {result.coverage:.0f}%: a word is "
     "skipped if it, or every translation of it, has no vector. The ranking is over "
     f"{len(alignment.target):,} targets. The paper ranks 200,000, which is harder, and uses "

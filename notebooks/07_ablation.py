@@ -10,26 +10,28 @@
 # # Ablation: which parts matter?
 #
 # The paper's Table 4 adds its stages one at a time, and then spoils the first on purpose. We
-# repeat it with several seeds, on a pair where the CycleGAN converges. Then we measure the places
+# repeat it with several seeds, on a small pair that trains quickly. Then we measure the places
 # where the paper [can be read in two ways](../book/unclear.md). This chapter draws on chapters 2
 # to 6.
 
 # %% tags=["parameters"]
 data = "word2vec-es-en"
 seeds = [0, 1, 2]
-steps = 0  # 0 leaves it to the preset
+align_steps = 0  # 0 leaves it to the preset
+words = 10000  # most frequent words that may be paired
 preset = "quick"
 device = "auto"
 
 # %%
 from statistics import mean
 
-from biospere_lib.companion.experiments import cyclegan, recorded_or_live
+from biospere_lib.companion.experiments import recorded_or_live
+from biospere_lib.companion.experiments.ablation import READINGS, ablation
 from biospere_lib.companion.figures import bars, say, say_recorded, strips, table
 from biospere_lib.core.statistics import wilson_interval
 
 study = recorded_or_live(
-    cyclegan.ablation, device, data=data, seeds=seeds, steps=steps, preset=preset
+    ablation, device, data=data, seeds=seeds, align_steps=align_steps, words=words, preset=preset
 )
 rows = study["rows"]
 say_recorded(study)
@@ -39,7 +41,7 @@ say_recorded(study)
 #
 # | Row | What runs |
 # | --- | --- |
-# | MUSE GAN | The same training with no cycle loss, so that each map learns alone |
+# | MUSE GAN | The same training of one map alone, with no cycle loss |
 # | CycleGAN | Align, at the checkpoint that the criterion picks |
 # | + Procrustes | Five rounds of induction and rotation. The paper discusses this row but omits it |
 # | + Sym-Wh. | Generate with Correspond alone |
@@ -47,7 +49,8 @@ say_recorded(study)
 # | Bad-GAN | A poor checkpoint: we take the one whose criterion is halfway from worst to best |
 # | with Bad-GAN | All of Generate, from that checkpoint |
 #
-# Each mark is one seed, scored by CSLS precision at 1.
+# Each mark is one seed, which trains a batch of runs to the end and keeps the best by the criterion. It is
+# scored by CSLS precision at 1.
 
 
 # %%
@@ -60,19 +63,19 @@ def marks(reading):
 marks(reading=False)
 
 # %% [markdown]
-# A run converges or finds nothing, and a mean over both kinds would measure luck. So we count the
-# runs that converge, and compare two rows on those alone:
+# We compare two rows by their means over all the seeds. A run may also find nothing, which drags a
+# mean far down, so we count the seeds that converge, to 10% or more, as well:
 #
-# $$\Delta(a, b) = \operatorname{mean}_\text{converged} \text{P@1}_b - \operatorname{mean}_\text{converged} \text{P@1}_a$$
+# $$\Delta(a, b) = \operatorname{mean} \text{P@1}_b - \operatorname{mean} \text{P@1}_a$$
 
 
 # %%
-def converged(variant):
-    return [row["forward"] for row in rows if row["variant"] == variant and row["forward"] > 20]
-
-
 def scores(variant):
-    return converged(variant) or [0.0]
+    return [row["forward"] for row in rows if row["variant"] == variant]
+
+
+def converged(variant):
+    return [score for score in scores(variant) if score >= 10]
 
 
 def gain(a, b):
@@ -97,7 +100,7 @@ bars(additions, gains, "Points gained")
 # %%
 say(
     f"The CycleGAN converged on {len(converged('CycleGAN'))} of {len(seeds)} seeds and the plain "
-    f"GAN on {len(converged('MUSE GAN'))}. Since a run may fail, the method makes four. "
+    f"GAN on {len(converged('MUSE GAN'))}. "
     f"The data differs, so compare the pattern and not the sizes. In our runs Correspond adds "
     f"{gain(*additions['Correspond']):.1f} points and Transform then changes the score by "
     f"{gain(*additions['Transform']):+.1f}. A Bad-GAN that scores {mean(scores('Bad-GAN')):.0f} "
@@ -123,26 +126,25 @@ table(
             name,
             " ".join(f"{k}={v}" for k, v in changes.items()),
             f"{len(converged(name))} of {len(seeds)}",
-            f"{gain('BioSpere', name):+.1f}" if converged(name) else "",
+            f"{gain('BioSpere', name):+.1f}",
         )
-        for name, changes in cyclegan.READINGS.items()
+        for name, changes in READINGS.items()
     ],
 )
 
 # %% [markdown]
 # A reading that changes the training can decide whether a run converges in the steps that it is
-# given. MUSE's optimiser is meant for 40 times as many steps and far larger networks; `preset =
-# "paper"` runs it in full.
+# given. `preset = "paper"` takes MUSE's optimiser, far larger networks and many more steps.
 #
 # ## Summary
 #
 # Refinement does the work, and forgives a poor start as long as it holds some truth. That
-# suggests a plan: keep the refinement, and [find a cheaper, more reliable start](08_beyond.ipynb).
+# suggests a plan: keep the refinement, and [find a cheaper start](08_beyond.ipynb).
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# Among the runs that converge, which varies more, the CycleGAN or the whole method?
+# Which varies more from seed to seed, the CycleGAN or the whole method?
 
 # %% tags=["solution"]
 table(

@@ -175,11 +175,11 @@ say(
 # %% [markdown]
 # ## How often
 #
-# Here is the default method on ten pairs. No setting was chosen by looking at the three that are
+# Here is `fast` on ten pairs. No setting was chosen by looking at the three that are
 # starred.
 
 # %% tags=["hide-input"]
-benchmark, adversarial = recorded("robustness"), recorded("cyclegan")
+benchmark = recorded("robustness")
 marks = {
     name: [
         (run["pair"] + "*" * run["held_out"], run["forward"])
@@ -188,16 +188,14 @@ marks = {
     ]
     for name, said in (("called aligned", True), ("called failed", False))
 }
-say_recorded(benchmark, adversarial)
+say_recorded(benchmark)
 strips(marks, "Right (%), MUSE's test words")
 
 # %% tags=["hide-input"]
 failed = sorted({run["pair"] for run in benchmark["rows"] if not run["aligned"]})
-(on_bert,) = [run for run in adversarial["rows"] if run["pair"] == "bert en-de"]
 say(
     f"{len(marks['called aligned'])} of {len(benchmark['rows'])} runs aligned. The failures are "
-    f"on: {'; '.join(failed) or 'no pair'}. The paper's CycleGAN start, on bert en-de, scored "
-    f"{on_bert['forward']:.1f}% and was called {'aligned' if on_bert['aligned'] else 'failed'}."
+    f"on: {'; '.join(failed) or 'no pair'}."
 )
 
 # %% [markdown]
@@ -230,7 +228,8 @@ bars(real, series, "Right (%), MUSE's test words")
 #
 # 1. Check that both files list their most frequent words first, or name their languages.
 # 2. Give it known pairs with `--seed-dictionary`, or try `--identical`.
-# 3. Let it search longer with `--set search.starts=300`.
+# 3. Let it search longer with `--set search.starts=300`, or try `--method biospere`, which
+#    [aligns some pairs](../book/figures.ipynb) that `fast` does not.
 #
 # ## Exercises
 

@@ -108,7 +108,7 @@ say(
     f"those end between {min(easy):.0f} and {max(easy):.0f}. On the two BERT pairs, {counts[1]} "
     f"and {counts[2]} do. So the methods differ far more in whether they arrive than in where. "
     "The baselines have one run in each cell, so their counts are examples and not rates. Times are for "
-    "one thread, beside other work."
+    "one thread, beside other work, except that biospere had two on the first two pairs."
 )
 
 # %% tags=["hide-input"]
@@ -119,7 +119,7 @@ scatter(
         )
         for pair in pairs
     },
-    "Seconds on one thread",
+    "Seconds",
     "Right (%), mean of all runs",
 ).update_xaxes(type="log", dtick="D2")
 
@@ -177,7 +177,7 @@ bars(
         "CSLS": [r["csls"] for r in retrieval["rows"]],
         "cosine": [r["cosine"] for r in retrieval["rows"]],
     },
-    "Sentences found (%), default method",
+    "Sentences found (%), with fast",
 )
 
 # %% [markdown]

@@ -46,6 +46,13 @@ class Dataset:
             raise InputError(f"There is no split {split!r}; choose default, train, test or full.")
         return self.dictionaries(split, reverse)
 
+    def widest_gold(self) -> Dictionary:
+        """MUSE's test split has no frequent words, so here its training split joins it."""
+        gold = self.gold()
+        if gold.name.endswith(" test"):
+            return Dictionary([*self.gold("train").pairs, *gold.pairs])
+        return gold
+
 
 def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Dataset:
     """Load a data set from BIOSPERE_DATA or the cache, and download it if it is in neither."""

@@ -2,14 +2,21 @@
 
 from typing import Any, Literal
 
+from torch import Tensor
+
 from ..core.maps import Directions, Space
+from ..core.progress import Progress, silent
 from ..core.settings import Settings, Stages, setting
-from ..paper.align import AlignSettings, CycleGAN, align
+from ..paper.align import AlignSettings, Run, align, leader
 from ..paper.correspond import CorrespondSettings, induce
+from ..paper.cyclegan import CycleGAN
 from ..paper.generate import GenerateSettings, Round, generate
 from ..paper.transform import TransformSettings
 from .self_learning import rotate_in_rounds
 from .task import Method, Task
+from .verdict import Validator
+
+TRIAL_WORDS = 4000
 
 
 class RefineSettings(Settings):
@@ -20,10 +27,36 @@ class RefineSettings(Settings):
 
 def start(task: Task, model: type[CycleGAN] = CycleGAN) -> Directions:
     """Section 2.1."""
-    settings = task.of(AlignSettings)
-    runs = align(task.x, task.y, settings, task.draws.seed(), task.progress, model)
+    settings, seed = task.of(AlignSettings), task.draws.seed()
+    chosen, runs = train_until_aligned(
+        task.x, task.y, task.validator, settings, seed, task.progress, model
+    )
     task.history["align"] = [run.summary for run in runs]
-    return getattr(max(runs, key=lambda run: run.best.criterion), settings.choice).directions
+    return getattr(chosen, settings.choice).directions
+
+
+def train_until_aligned(
+    x: Tensor,
+    y: Tensor,
+    validator: Validator,
+    settings: AlignSettings,
+    seed: int,
+    progress: Progress = silent,
+    model: type[CycleGAN] = CycleGAN,
+) -> tuple[Run, list[Run]]:
+    """The run to refine, and all that were made. With `jump` at 0, every planned run is made."""
+    runs: list[Run] = []
+    for batch in align(x, y, settings, seed, progress, model):
+        runs += batch
+        if settings.jump and _passes_verdict(validator, leader(batch).best.directions):
+            return leader(batch), runs
+    return leader(runs), runs
+
+
+def _passes_verdict(validator: Validator, directions: Directions) -> bool:
+    """The criterion may jump falsely, or in all runs at once. So a trial refinement is judged."""
+    trial = rotate_in_rounds(validator.x, validator.y, directions, words=TRIAL_WORDS)
+    return validator.by_regrowth(trial).aligned
 
 
 def generated(task: Task, directions: Directions) -> Round:
@@ -33,7 +66,7 @@ def generated(task: Task, directions: Directions) -> Round:
     rounds = generate(task.x, task.y, pairs, *stages, task.seeds, task.progress)
     summaries = [one.summary for one in rounds.history]
     task.history["generate"] = {"rounds": summaries, "stopped_by": rounds.stopped_by}
-    return rounds.best
+    return rounds.result
 
 
 def refine(task: Task, directions: Directions) -> Space:
@@ -48,7 +81,24 @@ GENERATE_STAGES: Stages = {
     "transform": TransformSettings,
     "generate": GenerateSettings,
 }
-MUSE_TRAINING: dict[str, Any] = {
+PLAIN_TRAINING: dict[str, Any] = {
+    "align.steps": 4000,
+    "align.dimensions": 0,
+    "align.words": 50_000,
+    "align.hidden": 128,
+    "align.scale": 1,
+    "align.discriminator_steps": 2,
+    "align.optimiser": "adam",
+    "align.map_rate": 0.01,
+    "align.orthogonality": 0.5,
+    "align.averaged": False,
+    "align.together": 1,
+    "align.halving": 0,
+    "align.jump": 0,
+    "align.criterion_words": 5000,
+}
+"""Every run to its end, on all the coordinates, with small networks. The baselines start here."""
+MUSE_TRAINING: dict[str, Any] = PLAIN_TRAINING | {
     "align.steps": 156_250,
     "align.batch": 32,
     "align.hidden": 2048,
@@ -58,16 +108,33 @@ MUSE_TRAINING: dict[str, Any] = {
     "align.map_rate": 0.05,
     "align.discriminator_rate": 0.1,
     "align.orthogonality": 0.01,
-    "align.unit_inputs": True,
+    # Those rates were set for raw fastText vectors, which are about 5 long in 300 dimensions.
+    "align.scale": 0.3,
 }
-# The paper says "affine", but what it describes is a rotation, a scale and a shift.
-_QUICK: dict[str, Any] = {"transform.kind": "similarity", "generate.rounds": 20}
-_PAPER = {
-    **_QUICK,
-    **MUSE_TRAINING,  # the paper gives no sizes or optimiser, and follows MUSE
+_QUICK = {
+    "transform.words": 10_000,
+    "generate.rounds": 8,
+    # A map learns a wrong pair by heart, so the doubtful ones are left to choose afresh.
+    "generate.share": 0.7,
+    # A noisy dictionary leaves few axes with weight, which raises every cosine. So the criterion
+    # may fall while the translations improve.
+    "generate.patience": 0,
+    "generate.result": "refit",
+    "generate.induction": "side-by-side",
+}
+_PAPER = MUSE_TRAINING | {  # the paper gives no sizes or optimiser, and follows MUSE
     "align.cycle_loss": "norm",
+    "align.cycle_weights": [5, 10],
+    "align.restarts": 2,
+    "align.together": 4,
+    "align.checkpoints": 20,
     "align.criterion_words": 25_000,
     "correspond.whiten": "vocabulary",
+    # The paper says "affine", but what it describes is a rotation, a scale and a shift.
+    "transform.kind": "similarity",
+    "transform.steps": 50,
+    "transform.tolerance": 1e-4,
+    "generate.rounds": 20,
 }
 _STAGES: Stages = GENERATE_STAGES | {"align": AlignSettings, "refine": RefineSettings}
 METHOD = Method(_STAGES, start, refine, _QUICK, _PAPER)

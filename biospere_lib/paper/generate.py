@@ -13,13 +13,18 @@ from .correspond import CorrespondSettings, correspond, induce
 from .transform import TransformSettings, transform
 
 FEWEST_PAIRS = 2
+type Reason = Literal["criterion", "round limit", "unchanged dictionary", "empty dictionary"]
 
 
 class GenerateSettings(Settings):
     rounds: int = setting(10, "Most rounds of Correspond and Transform", ge=1)
-    patience: int = setting(2, "Stop once the criterion falls this often running", ge=1)
-    induction: Literal["two-way", "shared"] = setting(
-        "two-way", "Sum CSLS over Transform's two directions, or use one space"
+    patience: int = setting(2, "Stop once the criterion falls this often running; 0 never", ge=0)
+    share: float = setting(1, "Share of the mutual pairs handed on, highest CSLS first", gt=0, le=1)
+    result: Literal["best", "refit"] = setting(
+        "best", "The round with the best criterion, or Correspond on the last dictionary"
+    )
+    induction: Literal["two-way", "side-by-side", "shared"] = setting(
+        "two-way", "Sum CSLS over Transform's directions, or use them side by side, or merged"
     )
 
 
@@ -35,12 +40,9 @@ class Round(NamedTuple):
 
 
 class Rounds(NamedTuple):
-    history: tuple[Round, ...]
-    stopped_by: Literal["criterion", "round limit", "unchanged dictionary", "empty dictionary"]
-
-    @property
-    def best(self) -> Round:
-        return max(self.history, key=lambda one: one.criterion)
+    history: list[Round]
+    stopped_by: Reason
+    result: Round
 
 
 def generate(
@@ -55,6 +57,7 @@ def generate(
 ) -> Rounds:
     """Refine a first dictionary of paired rows. `seeds` are known pairs that every round keeps."""
     history: list[Round] = []
+    reason: Reason | None = None
     for _ in counted("Generate", settings.rounds, progress):
         space = correspond(x, y, with_seeds(pairs, seeds), corresponding).space
         directions: Directions = []
@@ -63,25 +66,32 @@ def generate(
             drifted = transform(*clouds, transforming)
             if settings.induction == "two-way":
                 directions = [space + one for one in drifted.directions]
-            space += drifted.side_by_side if directions else drifted.space
+            space += drifted.space if settings.induction == "shared" else drifted.side_by_side
         # A round is scored in the very space that it returns.
         scored = induce(x, y, [space], corresponding.words)
         matching = induce(x, y, directions, corresponding.words) if directions else scored
-        before, pairs = pairs, matching.mutual
+        before, pairs = pairs, matching.most_confident(settings.share)
+        pairs = pairs[pairs[:, 0].argsort()]
         history.append(Round(space, pairs, scored.criterion))
         if len(pairs) < FEWEST_PAIRS:
-            return Rounds(tuple(history[:-1] or history), "empty dictionary")
-        if torch.equal(before, pairs):
-            return Rounds(tuple(history), "unchanged dictionary")
-        if has_fallen([one.criterion for one in history], settings.patience):
-            return Rounds(tuple(history), "criterion")
-    return Rounds(tuple(history), "round limit")
+            history, reason = history[:-1] or history, "empty dictionary"
+        elif torch.equal(before, pairs):
+            reason = "unchanged dictionary"
+        elif has_fallen([one.criterion for one in history], settings.patience):
+            reason = "criterion"
+        if reason:
+            break
+    result = max(history, key=lambda one: one.criterion)
+    if settings.result == "refit" and reason != "empty dictionary":
+        refitted = correspond(x, y, with_seeds(matching.mutual, seeds), corresponding).space
+        result = history[-1]._replace(space=refitted)
+    return Rounds(history, reason or "round limit", result)
 
 
 def has_fallen(criteria: list[float], times: int) -> bool:
     """Whether each of the last `times` rounds scored below the one before it."""
     recent = criteria[-times - 1 :]
-    return len(recent) > times and all(later < earlier for earlier, later in pairwise(recent))
+    return len(recent) > times > 0 and all(later < earlier for earlier, later in pairwise(recent))
 
 
 def with_seeds(pairs: Tensor, seeds: Tensor | None) -> Tensor:

@@ -21,6 +21,7 @@ from IPython.display import HTML, display
 from biospere_lib.companion.figures import say, table
 from biospere_lib.core.settings import configure
 from biospere_lib.methods import BASELINES, find_method
+from biospere_lib.methods.fast import START_STAGES
 from biospere_lib.translation.settings import STAGES, SYSTEMS
 
 SEEDS = {"optional": "may take seeds", "required": "needs seeds", "refused": "takes no seeds"}
@@ -45,8 +46,8 @@ def settings_table(stages, presets, listed=()):
 # %% [markdown]
 # ## fast
 #
-# The default: [soft matching and four refinements](../../notebooks/08_beyond.ipynb). Its `paper`
-# preset runs Generate at the paper's size.
+# This book's default: [soft matching and four refinements](../../notebooks/08_beyond.ipynb). Its
+# `paper` preset runs Generate at the paper's size.
 
 # %%
 fast = find_method("fast")
@@ -55,12 +56,13 @@ settings_table(fast.stages, fast.presets)
 # %% [markdown]
 # ## biospere
 #
-# The paper's method. With seeds, soft matching takes the place of the CycleGAN. It also takes the
-# settings of `fast`, other than those of `grow` and `tune`.
+# The paper's method, with [our choices](../unclear.md) where it is silent. With seeds, soft
+# matching takes the place of the CycleGAN, and has the `search`, `match` and `widen` settings of
+# `fast`.
 
 # %%
 paper = find_method("biospere")
-settings_table(paper.stages, paper.presets, fast.stages)
+settings_table(paper.stages, paper.presets, START_STAGES)
 
 # %% [markdown]
 # ## Baselines

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -14,7 +15,8 @@ from playwright.sync_api import sync_playwright
 
 import biospere_lib as bs
 from biospere_lib.companion import figures
-from biospere_lib.companion.experiments import cyclegan, recorded_or_live
+from biospere_lib.companion.experiments import Story, load_example, recorded_or_live
+from biospere_lib.companion.experiments.ablation import ablation
 from biospere_lib.companion.figures.words import explorer
 from biospere_lib.companion.runner import book, execution
 from biospere_lib.companion.runner.outputs import _shows_nan
@@ -22,6 +24,7 @@ from biospere_lib.companion.runner.pages import as_page
 from biospere_lib.companion.runner.sources import chapters
 from biospere_lib.core.errors import NotebookError
 from biospere_lib.core.maps import Space
+from biospere_lib.paper.correspond import induce
 
 pytestmark = pytest.mark.slow
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
@@ -32,14 +35,7 @@ HOSTILE = ["<script>window.ran=1</script>", "</script><img src=x onerror=window.
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     out = tmp_path_factory.mktemp("site")
-    given = {
-        "data": "toy",
-        "hard_data": "toy",
-        "steps": 40,
-        "hard_steps": 40,
-        "seeds": [0],
-        "words": 1500,
-    }
+    given = {"data": "toy", "align_steps": 40, "seeds": [0], "words": 1500}
     options = [part for name, value in given.items() for part in ("-p", name, value)]
     done = command("book", "--out", out, *options, cwd=out.parent)
     assert done.returncode == 0, done.stderr
@@ -161,22 +157,12 @@ def said(path):
 
 
 def test_a_parameter_has_its_effect_through_our_command_and_the_plain_tools(tmp_path):
-    done = command(
-        "run",
-        "transform",
-        "-p",
-        "data",
-        "toy",
-        "-p",
-        "outliers",
-        "0",
-        "--out",
-        tmp_path / "a.ipynb",
-    )
+    toy = "-p", "data", "toy", "-p", "align_steps", "40"
+    done = command("run", "transform", *toy, "-p", "outliers", "0", "--out", tmp_path / "a.ipynb")
     assert done.returncode == 0, done.stderr
     for line in (
         ["jupytext", "--to", "ipynb", "--output", "in.ipynb", ROOT / "notebooks/04_transform.py"],
-        ["papermill", "in.ipynb", "b.ipynb", "-p", "data", "toy", "-p", "outliers", "0.3"],
+        ["papermill", "in.ipynb", "b.ipynb", *toy, "-p", "outliers", "0.3"],
     ):
         subprocess.run([sys.executable, "-m", *line], cwd=tmp_path, check=True, capture_output=True)
     none, some = (int(re.search(r"explain (\d+)%", said(tmp_path / f"{n}.ipynb"))[1]) for n in "ab")
@@ -238,8 +224,27 @@ def test_a_nan_in_any_kind_of_output_fails_the_build(tmp_path, monkeypatch):
         book.build_book(tmp_path / "site")
 
 
-@pytest.mark.parametrize(("chapter", "study"), [(1, cyclegan.training), (6, cyclegan.ablation)])
-def test_without_their_data_the_chapters_defaults_find_their_records(chapter, study):
-    defaults = execution.defaults(execution.read(chapters()[chapter]))
-    names = {"data", "seeds", "steps", "cycle_weight", "preset"} & defaults.keys()
-    assert "command" in recorded_or_live(study, "cpu", **{name: defaults[name] for name in names})
+def test_without_its_data_the_ablations_defaults_find_its_record():
+    defaults = execution.defaults(execution.read(chapters()[6]))
+    assert "command" in recorded_or_live(ablation, **defaults)
+
+
+def test_pairs_of_frequent_words_are_judged_although_the_test_split_has_none():
+    def split(name, reverse):
+        chosen = pairs[:100] if name == "train" else pairs[1000:]
+        return bs.Dictionary(chosen, f"MUSE s-t {name.replace('default', 'test')}")
+
+    example = load_example("toy", "cpu")
+    pairs = example.gold.pairs
+    example = replace(example, dataset=replace(example.dataset, dictionaries=split))
+    example = replace(example, gold=example.dataset.gold())
+    found = bs.Dictionary(pairs[:40]).rows(example.source, example.target)
+    found[:10, 1] = found[:10, 1].roll(1)
+    assert example.share_right(found) == 75
+
+
+def test_the_storys_cached_maps_are_those_of_the_chosen_checkpoint():
+    story = Story(load_example("toy", "cpu"), align_steps=6)
+    chosen = story.training["runs"][story.training["chosen"]]
+    criterion = induce(story.example.x, story.example.y, story.directions, 2000).criterion
+    assert criterion == pytest.approx(max(chosen["criterion"]), abs=1e-4)

@@ -22,13 +22,14 @@ from biospere_lib.methods.baselines import adv_auto, geomm, rcsls, sinkhorn, vec
 from biospere_lib.methods.baselines.gromov_wasserstein import GromovSettings, coupling
 from biospere_lib.methods.baselines.muse import OneWayGAN
 from biospere_lib.methods.task import Task
+from biospere_lib.methods.verdict import Validator
 from biospere_lib.paper.correspond import induce
 
 NAMES = [*METHODS, *BASELINES]
 BRIEF_GAN = {"align.steps": 500, "align.restarts": 1, "align.checkpoints": 5}
 SHORT = {
     "fast": {"search.starts": 2},
-    "biospere": BRIEF_GAN | {"align.cycle_weights": [5]},
+    "biospere": BRIEF_GAN | {"align.dimensions": 0},
     "muse": BRIEF_GAN,
     "icp": {"icp.runs": 20, "icp.epochs": 20, "icp.components": 6},
     "wasserstein-procrustes": {"wasserstein.steps": 60, "wasserstein.convex_steps": 30},
@@ -136,7 +137,7 @@ def test_muses_published_preset_takes_the_step_that_muse_takes():
     gan = OneWayGAN(x, y, settings.model_copy(update={"orthogonality": 0}), Draws(0, x.device))
     gan.discriminators.double()
     matrix = torch.eye(6, dtype=torch.float64, requires_grad=True)
-    real = gan.discriminators(torch.cat([x @ matrix, y])[None])[0].sigmoid()
+    real = gan.discriminators(gan.length * torch.cat([x @ matrix, y])[None])[0].sigmoid()
     loss = torch.nn.functional.binary_cross_entropy(real, x.new_tensor([0.9, 0.1]))
     expected = matrix - 0.1 * torch.autograd.grad(loss, matrix)[0]
     gan.train_maps(0)
@@ -152,11 +153,13 @@ def test_a_stage_sees_as_many_words_as_it_asks_for(planted, monkeypatch):
 
 
 def test_the_papers_method_starts_from_the_checkpoint_with_the_best_criterion(twins):
-    stages = biospere.METHOD.configure("quick", {"align.steps": 10, "align.checkpoints": 2})
-    task = Task(*twins, None, stages, Draws(0, twins[0].device), None, silent)
+    brief = {"align.steps": 10, "align.checkpoints": 2, "align.restarts": 3, "align.jump": 0}
+    stages = biospere.METHOD.configure("quick", brief)
+    task = Task(*twins, None, stages, Draws(0, twins[0].device), Validator(*twins), silent)
     chosen = induce(*twins, biospere.start(task)).criterion
     criteria = [c["criterion"] for run in task.history["align"] for c in run["checkpoints"]]
-    assert chosen == max(criteria) > min(criteria)
+    assert chosen == pytest.approx(max(criteria), abs=1e-6)
+    assert sorted(criteria)[-2] < max(criteria) - 1e-5
 
 
 def test_seeds_are_required_or_refused_by_name(planted):

@@ -27,7 +27,7 @@ def test_soft_matching_finds_a_rotation_from_nothing_and_leaves_its_inputs_alone
 
 
 def test_growing_improves_a_rough_start(twins):
-    start = generate(*twins, diagonal(8), GenerateSettings(rounds=1)).best
+    start = generate(*twins, diagonal(8), GenerateSettings(rounds=1)).result
     assert share_found(*twins, [start.space]) < 0.9
     assert share_found(*twins, [grow(*twins, start).space]) > 0.99
 

@@ -4,24 +4,15 @@ import numpy as np
 import pycpd
 import pytest
 import torch
-from conftest import cloud, dense_csls, diagonal, noise, rotation, share_found
+from conftest import cloud, diagonal, noise, rotation, share_found
 from hypothesis import given
 from hypothesis import strategies as st
 
 from biospere_lib.core import neighbours
-from biospere_lib.core.draws import Draws
 from biospere_lib.core.linalg import polar, unit
 from biospere_lib.core.maps import Space, normalise, procrustes
-from biospere_lib.paper.align import (
-    AlignSettings,
-    CycleGAN,
-    align,
-    cycle_loss,
-    orthogonalise,
-    train,
-)
-from biospere_lib.paper.correspond import CorrespondSettings, correspond, whitening
-from biospere_lib.paper.generate import generate, has_fallen
+from biospere_lib.paper.correspond import CorrespondSettings, correspond, induce, whitening
+from biospere_lib.paper.generate import GenerateSettings, generate, has_fallen
 from biospere_lib.paper.transform import TransformSettings, drift, transform
 
 seeds = st.integers(0, 1000)
@@ -106,81 +97,12 @@ def test_identical_clouds_neither_collapse_nor_change(kind):
     assert torch.equal(x, before)
 
 
-def test_the_cycle_loss_is_equation_2():
-    words = noise(20, 5).view(2, 10, 5)
-    torch.testing.assert_close(cycle_loss(words, -words), 4 * words.square().sum() / 10)
-    doubled = cycle_loss(words, 2 * words, "norm")
-    torch.testing.assert_close(doubled, words[0].norm(dim=1).mean() + words[1].norm(dim=1).mean())
-
-
-def test_the_round_trip_goes_through_both_maps():
-    x, y, seen = cloud(60, 6), cloud(60, 6, 1), []
-
-    class Watched(CycleGAN):
-        def cycle(self, words, cycled):
-            seen.append((words.detach().float(), cycled.detach().float()))
-            return super().cycle(words, cycled)
-
-    settings = AlignSettings(steps=3, checkpoints=3, map_rate=0.2)
-    (f, g), (words, cycled) = train(x, y, 1, settings, model=Watched).history[1].maps, seen[2]
-    expected = torch.stack([words[0] @ f @ g, words[1] @ g @ f])
-    torch.testing.assert_close(cycled, expected, atol=0.02, rtol=0)
-    assert (cycled - words).abs().max() > 0.1
-
-
-def test_mixed_precision_does_not_round_the_maps():
-    maps = rotation(64)[None]
-    with torch.autocast("cpu", torch.bfloat16):
-        torch.testing.assert_close(orthogonalise(maps, 0.01), maps, atol=5e-5, rtol=0)
-
-
-@pytest.mark.parametrize("share", [0, 0.1, 0.7])
-def test_dropout_drops_its_share(share):
-    kept = Draws(0, torch.device("cpu")).kept(share, 3, 33_333)
-    assert kept.float().mean(1).tolist() == pytest.approx([1 - share] * 3, abs=share / 10)
-
-
-def test_orthogonalising_converges_to_the_nearest_rotation():
-    start = maps = (rotation(6) + 0.05 * noise(6, 6, 1))[None]
-    for _ in range(10):
-        maps = orthogonalise(maps, 0.5)
-    torch.testing.assert_close(maps[0], polar(start[0]))
-
-
-@pytest.mark.slow
-def test_the_cyclegan_recovers_a_planted_rotation(toy):
-    x = normalise(toy[0].vectors[:, :8])
-    y = x @ polar(torch.eye(8) + 0.35 * noise(8, 8))
-    run = train(x, y, settings=AlignSettings(steps=600))
-    assert share_found(x, y, [Space()]) < 0.3
-    assert share_found(x, y, run.best.directions) > 0.8
-
-
-def test_each_seed_and_cycle_weight_is_run_and_scored_by_the_criterion(twins):
-    runs = align(*twins, AlignSettings(steps=20, checkpoints=2))
-    assert [run.cycle_weight for run in runs] == [5, 10, 5, 10]
-    checkpoints = [one for run in runs for one in run.history]
-    criteria = [dense_criterion(*twins, one.maps) for one in checkpoints]
-    assert len(set(criteria)) == 8
-    assert [one.criterion for one in checkpoints] == pytest.approx(criteria, abs=1e-4)
-    assert [run.best.criterion for run in runs] == pytest.approx(
-        np.reshape(criteria, (4, 2)).max(1), abs=1e-4
-    )
-
-
-def dense_criterion(x, y, maps):
-    directions = (unit(x @ maps[0]), y), (x, unit(y @ maps[1]))
-    scores, cosines = sum(dense_csls(*d) for d in directions), sum(u @ v.T for u, v in directions)
-    chosen = (cosines.gather(dim, scores.argmax(dim, True)).mean() for dim in (0, 1))
-    return float(sum(chosen)) / 4
-
-
 def test_generate_repairs_a_start_that_one_round_does_not(twins):
     pairs = diagonal(40)
     pairs[14:, 1] += 300
     rounds = generate(*twins, pairs)
     assert share_found(*twins, [rounds.history[0].space]) < 0.5
-    assert share_found(*twins, [rounds.best.space]) > 0.99
+    assert share_found(*twins, [rounds.result.space]) > 0.99
 
 
 def test_transform_gives_one_space_that_undoes_a_small_turn(twins):
@@ -188,7 +110,12 @@ def test_transform_gives_one_space_that_undoes_a_small_turn(twins):
     y = x @ polar(torch.eye(8) + 0.25 * noise(8, 8))
     found = transform(x, y, TransformSettings(kind="similarity", steps=40))
     assert share_found(x, y, [Space()]) < 0.6
-    for directions in ([found.space], found.directions[:1], found.directions[1:]):
+    for directions in (
+        [found.space],
+        [found.side_by_side],
+        found.directions[:1],
+        found.directions[1:],
+    ):
         assert share_found(x, y, directions) > 0.99
 
 
@@ -207,3 +134,43 @@ def test_an_empty_induced_dictionary_keeps_the_last_good_map(twins, monkeypatch)
     rounds = generate(*twins, diagonal(100))
     assert rounds.stopped_by == "empty dictionary"
     assert [share_found(*twins, [one.space]) > 0.9 for one in rounds.history] == [True]
+
+
+def test_side_by_side_keeps_the_shifts_and_averages_the_two_directions():
+    x = cloud(300, 8)
+    y = unit(x + 0.15 + 0.01 * noise(300, 8, 1))
+    found = transform(x, y, TransformSettings(kind="similarity", steps=30))
+    mean = sum(u @ v.T for u, v in (one(x, y) for one in found.directions)) / 2
+    gaps = [(u @ v.T - mean).abs().mean() for u, v in (found.side_by_side(x, y), found.space(x, y))]
+    assert gaps[0] < 0.01 < gaps[1]
+
+
+def test_em_ends_once_its_loss_has_settled():
+    x = cloud(200, 5)
+    y = x + 0.05 * noise(200, 5, 1)
+    full, cut = (drift(x, y, TransformSettings(steps=80, tolerance=one)) for one in (0, 1e-4))
+    assert 3 < len(cut.history) < len(full.history) == 80
+    torch.testing.assert_close(cut.motion(x), full.motion(x), atol=0.01, rtol=0)
+
+
+@pytest.mark.parametrize("induction", ["two-way", "side-by-side", "shared"])
+def test_a_round_is_scored_in_the_space_that_it_returns(twins, induction):
+    rounds = generate(*twins, diagonal(100), GenerateSettings(rounds=2, induction=induction))
+    for one in rounds.history:
+        assert one.criterion == pytest.approx(induce(*twins, [one.space]).criterion, abs=1e-6)
+
+
+def test_a_round_hands_on_its_confident_share_and_the_refit_takes_every_pair(twins):
+    settings = GenerateSettings(rounds=1, share=0.5, result="refit", induction="shared")
+    rounds = generate(*twins, diagonal(100), settings)
+    matching = induce(*twins, [rounds.history[0].space])
+    handed = torch.isin(matching.mutual[:, 0], rounds.history[0].pairs[:, 0])
+    scores = matching.scores[matching.mutual[:, 0]]
+    assert handed.float().mean() == pytest.approx(0.5, abs=0.01)
+    assert scores[handed].min() >= scores[~handed].max()
+    expected = correspond(*twins, matching.mutual).space
+    torch.testing.assert_close(rounds.result.space(*twins), expected(*twins))
+
+
+def test_with_no_patience_a_falling_criterion_stops_nothing():
+    assert not has_fallen([4, 3, 2, 1], 0)

@@ -2,3 +2,4 @@
 
 from .example import Example, load_example, recorded_or_live
 from .records import method_runs, recorded
+from .story import Story

@@ -16,8 +16,6 @@ from ...datasets import Dataset, is_at_hand, load_dataset
 from ...evaluation import evaluate
 from ...fitting import fit
 from ...formats.results import read_alignment, write_alignment
-from ...methods.fast.search import search
-from ...paper.correspond import induce
 from .records import cached_json, cached_work, recorded
 
 FAMILIAR = (
@@ -60,7 +58,7 @@ class Example:
 
     def share_right(self, pairs: Tensor) -> float:
         """The percentage of paired rows that is right, among those that the gold can judge."""
-        gold = self.gold.rows(self.source, self.target)
+        gold = self.dataset.widest_gold().rows(self.source, self.target)
         judged = pairs[torch.isin(pairs[:, 0], gold[:, 0])]
         codes = [rows[:, 0] * len(self.target) + rows[:, 1] for rows in (judged, gold)]
         return 100 * float(torch.isin(*codes).float().mean())
@@ -74,7 +72,7 @@ class Example:
     def fitted(
         self, seed: int = 0, preset: str = "quick", settings: dict | None = None
     ) -> Alignment:
-        """What the default method makes of this pair. Chapters share it through the cache."""
+        """What `fast` makes of this pair. Chapters share it through the cache."""
         options: dict[str, Any] = {"seed": seed, "preset": preset, "settings": settings}
         sides, device = (self.dataset.source, self.dataset.target), self.x.device
         path = cached_work(
@@ -83,15 +81,6 @@ class Example:
             lambda out: write_alignment(fit(*sides, device=device, **options), out),
         )
         return read_alignment(Alignment, path, device)
-
-    def rough_pairs(self, seed: int = 0) -> Tensor:
-        """A first dictionary found with no supervision: the default method's start, unrefined."""
-
-        def start() -> list[list[int]]:
-            space = search(self.x, self.y, seed=seed).space
-            return induce(self.x, self.y, [space], 5000).mutual.tolist()
-
-        return torch.tensor(cached_json([self.key, "start", seed], start), device=self.x.device)
 
 
 def load_example(data: str, device: str = "auto") -> Example:

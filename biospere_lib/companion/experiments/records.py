@@ -34,15 +34,9 @@ def recorded(name: str) -> dict[str, Any]:
 
 
 def method_runs() -> dict[tuple[str, str], list[dict[str, Any]]]:
-    """The recorded runs of all fourteen methods on the three whole pairs, by method and data."""
-    pairs = "bert en-de", "word2vec es-en", "bert en, fasttext fr"
-    data = dict(zip(pairs, ("bert-en-de", "word2vec-es-en", "mixed-en-fr"), strict=True))
-    rows = [
-        row | {"method": method, "data": data[row["pair"]]}
-        for method, name in (("fast", "robustness"), ("biospere", "cyclegan"))
-        for row in recorded(name)["rows"]
-        if row["pair"] in data
-    ]
+    """The recorded runs of all fourteen methods on whole pairs, by method and data."""
+    rows = [row | {"method": "fast", "data": row["pair"]} for row in recorded("robustness")["rows"]]
+    rows += [row for row in recorded("cyclegan")["rows"] if row["method"] == "biospere"]
     runs: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for row in rows + recorded("methods")["rows"]:
         if not row.get("max_vocab"):

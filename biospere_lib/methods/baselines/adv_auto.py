@@ -2,20 +2,21 @@
 
 Each decoder starts as its encoder's transpose, and both are frozen after pre-training. Every loss
 trains both maps, where the released code detaches some. One direction is refined, for a fixed
-number of rounds. The quick preset has the small networks and short training of `biospere`.
+number of rounds. The quick preset has small networks, Adam and short training.
 """
 
 from dataclasses import replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import l1_loss, mse_loss
+from torch.nn.functional import mse_loss
 
 from ...core.maps import Affine, Chain, Directions, Space
 from ...core.progress import counted
 from ...core.settings import Settings, Stages, setting
-from ...paper.align import AlignSettings, CycleGAN, descend
+from ...paper.align import AlignSettings
 from ...paper.correspond import correspond, induce
+from ...paper.cyclegan import CycleGAN, descend
 from .. import biospere
 from ..self_learning import rotate_in_rounds
 from ..task import Method, Task
@@ -53,8 +54,10 @@ def start(task: Task) -> Directions:
 
     class CodeGAN(CycleGAN):
         def cycle(self, words: Tensor, cycled: Tensor) -> Tensor:
-            decoded = (mse_loss(f(a), f(b)) for f, a, b in zip(decoders, cycled, words))
-            return 2 * 5 * l1_loss(cycled, words) + sum(decoded)
+            gaps = cycled - words
+            decoded = (gap @ one.linear_part(gap) for one, gap in zip(decoders, gaps))
+            reconstruction = sum(gap.square().mean((1, 2)) for gap in decoded)
+            return 5 * gaps.abs().mean((2, 3)).sum(0) + reconstruction
 
     forward = biospere.start(replace(task, x=codes[0], y=codes[1]), CodeGAN)[:1]
     return [encode + rotate_in_rounds(*codes, forward, settings.rotations, settings.words, False)]
@@ -69,7 +72,8 @@ def reweight(task: Task, directions: Directions) -> Space:
 
 
 _BRIEF = {"auto.steps": 1500, "auto.rate": 3e-3, "auto.rotations": 5, "auto.reweightings": 3}
-_QUICK = _BRIEF | {"align.cycle_weights": [1], "align.restarts": 4, "align.checkpoints": 10}
-_PAPER = SCHEDULE | {"align.cycle_weights": [1], "align.smoothing": 0.2}
+_RUNS = {"align.cycle_weights": [1], "align.restarts": 4, "align.checkpoints": 10}
+_QUICK = biospere.PLAIN_TRAINING | _BRIEF | _RUNS
+_PAPER = SCHEDULE | {"align.cycle_weights": [1], "align.smoothing": 0.2, "align.unit_inputs": True}
 _STAGES: Stages = {"auto": AutoSettings, "align": AlignSettings}
 METHOD = Method(_STAGES, start, reweight, _QUICK, _PAPER, seeds="refused")

@@ -14,7 +14,7 @@ from ...core.linalg import cross, polar
 from ...core.maps import Directions, Space
 from ...core.progress import counted
 from ...core.settings import Settings, setting
-from ...paper.align import descend
+from ...paper.cyclegan import descend
 from ..task import Method, Task
 
 

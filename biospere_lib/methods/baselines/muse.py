@@ -1,15 +1,16 @@
 """MUSE (Conneau et al., 2018): one map against one discriminator, then Procrustes refinement.
 
 Checkpoints are chosen by the criterion in both directions, and the rate is not halved when the
-criterion falls. With seeds it starts from Procrustes on them. The quick preset has the small
-networks and short training of `biospere`, with restarts.
+criterion falls. With seeds it starts from Procrustes on them. The quick preset has small networks,
+Adam, short training and restarts.
 """
 
 from torch import Tensor
 
 from ...core.maps import Directions, Space, procrustes
 from ...core.settings import Settings, setting
-from ...paper.align import AlignSettings, CycleGAN
+from ...paper.align import AlignSettings
+from ...paper.cyclegan import CycleGAN
 from .. import biospere
 from ..self_learning import rotate_in_rounds
 from ..task import Method, Task
@@ -24,7 +25,7 @@ class OneWayGAN(CycleGAN):
     ways = 1
 
     def cycle(self, words: Tensor, cycled: Tensor) -> Tensor:
-        return words.new_zeros(())
+        return words.new_zeros(self.runs)
 
 
 def start(task: Task) -> Directions:
@@ -44,6 +45,10 @@ SCHEDULE = biospere.MUSE_TRAINING | {
     "align.decay": 0.98,
     "align.criterion_words": 10_000,
 }
-_QUICK = {"align.cycle_weights": [0], "align.restarts": 3, "align.checkpoints": 10}
+_QUICK = biospere.PLAIN_TRAINING | {
+    "align.cycle_weights": [0],
+    "align.restarts": 3,
+    "align.checkpoints": 10,
+}
 _PAPER = SCHEDULE | {"align.cycle_weights": [0], "align.words": 75_000, "align.orthogonality": 1e-3}
 METHOD = Method({"align": AlignSettings, "muse": MuseSettings}, start, refine, _QUICK, _PAPER)

@@ -14,7 +14,7 @@ from ...core.linalg import polar, unit
 from ...core.maps import Affine, Chain, Directions, Space
 from ...core.progress import counted
 from ...core.settings import Settings, setting
-from ...paper.align import descend, orthogonalise
+from ...paper.cyclegan import descend, orthogonalise
 from ..task import Method, Task
 from .transport import plan
 
