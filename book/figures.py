@@ -175,8 +175,8 @@ panels(
 # %% [markdown]
 # ## Notebooks and translators
 #
-# Each chapter through `biospere run`, in order, from an empty cache. The first includes the
-# download.
+# Chapters through `biospere run`, in order, from an empty cache. The first includes the
+# download. Those that train the CycleGAN are unmeasured.
 
 # %%
 chapters, throughput = recorded("speed-notebooks"), recorded("mt-throughput")

@@ -11,7 +11,7 @@
 #
 # Everything in this chapter is ours, not the paper's. `fit` keeps Correspond, Transform and
 # Generate, but it does not start with a GAN. It starts with *soft matching*, which takes seconds
-# where the CycleGAN takes a minute. You need chapters 1, 3 and 4.
+# where the CycleGAN takes minutes. You need chapters 1, 3 and 4.
 
 # %% tags=["parameters"]
 data = "bert-en-de"
