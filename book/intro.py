@@ -30,7 +30,7 @@ before_and_after(example, alignment)
 # %%
 say(
     "Each square is the cosine of two words, and the dark diagonal is translation. Slide left "
-    f"to see the same vectors as they were trained. fast, this book's default, aligned these "
+    f"to see the same vectors as they were trained. This book's default, fast, aligned these "
     f"{len(example.source):,} words with {len(example.target):,} ({data}) in "
     f"{alignment.report['seconds']:.0f} s when the book was built. Its first answer is right for {example.score_of(alignment):.0f}% of "
     f"the words in the dictionary “{example.gold.name}”, which it never saw."

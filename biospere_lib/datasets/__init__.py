@@ -50,7 +50,7 @@ class Dataset:
         """MUSE's test split has no frequent words, so here its training split joins it."""
         gold = self.gold()
         if gold.name.endswith(" test"):
-            return Dictionary([*self.gold("train").pairs, *gold.pairs])
+            return Dictionary([*self.gold("train").pairs, *gold.pairs], f"{gold.name} and train")
         return gold
 
 
