@@ -120,7 +120,7 @@ movie(frames, "Step ", "First principal axis of the target", "Second")
 
 # %% [markdown]
 # This is the run that was kept. Press Play, then hover over neighbouring marks. The outlines of the
-# clouds agree long before the words do. When do the blue words stop jumping about?
+# clouds agree long before the words do. Which blue words end beside their translations?
 
 # %%
 panels(
@@ -135,7 +135,8 @@ panels(
 
 # %% [markdown]
 # Each loss is summed over the two directions, with smoothed labels. Adversarial losses are a
-# poor guide, because each measures one network against another that is also changing.
+# poor guide, because each measures one network against another that is also changing. The cycle
+# loss begins at zero, since $F$ and $G$ start as each other's inverse, and rises as they explore.
 #
 # ## Choosing without an answer key
 #
