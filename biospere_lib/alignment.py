@@ -16,8 +16,8 @@ from .core.embeddings import COPY, Embeddings, fold, is_distinct
 from .core.errors import InputError
 from .core.linalg import unit
 from .core.maps import Space
-from .core.neighbours import Neighbours
 from .core.retrieval import Retrieval, Retriever, hubness_floors
+from .core.shortlists import Neighbours, chosen_back
 from .formats.results import Contents, find_alignment, read_alignment, save_result
 
 DICTIONARY_WORDS = 25_000
@@ -166,15 +166,22 @@ class Alignment(Contents):
                 for side, rows, end in zip((source, target), self.word_rows, ends)
             )
             return Alignment.of(Space(), u, v, spelling=self.spelling)._mutual()
-        words = is_distinct(self.word_rows[0]).nonzero()[:, 0].tolist()
-        forward = self.search(words, CANDIDATES)
-        chosen, places = forward.rows[:, 0].unique(return_inverse=True)
-        backward = self.word_rows[0][self.search(chosen.tolist(), 1, reverse=True).rows[places]]
-        parts = backward, forward.rows, forward.scores, confidence(forward.scores)
+        words = is_distinct(self.word_rows[0]).nonzero()[:, 0]
+        forward = self.search(words.tolist(), CANDIDATES)
+        # Spelling and other forms of a word would hide scores from the lists.
+        plain = not self.spelling and all(is_distinct(rows).all() for rows in self.word_rows)
+        mutual, doubtful = chosen_back(forward, len(target))
+        doubtful |= not plain
+        chosen, places = forward.rows[doubtful, 0].unique(return_inverse=True)
+        backward = self.search(chosen.tolist(), 1, reverse=True).rows[places, 0]
+        mutual[doubtful] = self.word_rows[0][backward] == words[doubtful]
+        parts = (
+            words,
+            *(part[:, 0] for part in (forward.rows, forward.scores, confidence(forward.scores))),
+        )
         return [
             Pair(source.words[i], target.words[j], *rest)
-            for i, back, j, *rest in zip(words, *(part[:, 0].tolist() for part in parts))
-            if back == i
+            for i, j, *rest in zip(*(part[mutual].tolist() for part in parts))
         ]
 
     @cached_property

@@ -29,6 +29,7 @@ FITTED_WORDS = 50_000
 """Fitting sees this many of the most frequent words, or more if a stage asks, and any seeds."""
 WIDEST = 1024
 FEWEST_PER_DIMENSION = 8
+FEWEST_GUESSES = 10
 MOST_HELD_BACK = 200
 SUGGESTIVE = 0.3
 """Below this p-value, held-back seeds that settle nothing are joined by another fifth."""
@@ -52,8 +53,9 @@ def fit(
     """Map two languages into one space. Rows must be in order of frequency.
 
     `seed_dictionary` starts from known pairs, and `identical` from the words that are spelt
-    alike. `spelling` also ranks translations by how they are written. `fixed_target` leaves the
-    target vectors as they are. `settings` changes the preset, as in {"search.starts": 200}.
+    alike. `spelling` tries a start from words that look alike, and also ranks translations by how
+    they are written. `fixed_target` leaves the target vectors as they are. `settings` changes the
+    preset, as in {"search.starts": 200}.
 
     Raises `InputError` for input that cannot be used, and `NotAlignedError`, which carries the
     attempt, when the verdict is that the run failed.
@@ -66,10 +68,15 @@ def fit(
         need = "takes no" if known else "needs"
         raise InputError(f"The method {method} {need} --seed-dictionary or --identical.")
     words = max(FITTED_WORDS, *(getattr(stage, "words", 0) for stage in configured.values()))
-    raw_x, raw_y, seeds = _fitted_rows(source, target, known, words, place)
+    sides = usable(source, "source"), usable(target, "target")
+    raw_x, raw_y, seeds = _fitted_rows(*sides, known, words, place)
+    guesses = _guesses(*sides, place) if spelling and not known else None
+    del sides
     prepared = Space(*preparation([raw_x, raw_y], chosen.equal_widths))
     x, y = prepared(raw_x, raw_y)
-    task = Task(x, y, seeds, configured, draws, Validator(x, y, draws.seed()), progress)
+    task = Task(
+        x, y, seeds, configured, draws, Validator(x, y, draws.seed()), progress, guesses=guesses
+    )
     with torch.no_grad():
         found, verdict = _run(chosen, task)
         space = prepared + found
@@ -139,6 +146,13 @@ def _seed_words(
     return known
 
 
+def _guesses(source: Embeddings, target: Embeddings, device: torch.device) -> Tensor | None:
+    from .core.spelling import look_alikes
+
+    pairs = look_alikes(source.words, target.words).to(device)
+    return pairs if len(pairs) >= FEWEST_GUESSES else None
+
+
 def _fitted_rows(
     source: Embeddings,
     target: Embeddings,
@@ -147,7 +161,6 @@ def _fitted_rows(
     device: torch.device,
 ) -> tuple[Tensor, Tensor, Tensor | None]:
     """The vectors that fitting touches, and the seeds as rows of those."""
-    source, target = usable(source, "source"), usable(target, "target")
     pairs = Dictionary(known).rows(source, target).to(device)
     if known and not len(pairs):
         raise InputError("Every seed pair has a word whose vector is a copy of another word's.")

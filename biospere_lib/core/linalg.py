@@ -1,12 +1,12 @@
 """The few matrix operations that the stages share. Rows are words throughout."""
 
-import platform
-
 import torch
 from torch import Tensor
 from torch.nn.functional import conv2d, linear
 
-_ONEDNN = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+_ONEDNN = (
+    torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
+)
 _WORTH_ONEDNN = 2**22
 
 
@@ -50,11 +50,16 @@ def ridge(scatter: Tensor, covariance: Tensor, penalty: float) -> Tensor:
 
 
 def principal_axes(x: Tensor) -> tuple[Tensor, Tensor]:
-    """The eigenvalues of xᵀ x, largest first, and its eigenvectors as columns.
+    """The `spectrum` of xᵀ x."""
+    return spectrum(cross(x, x))
+
+
+def spectrum(scatter: Tensor) -> tuple[Tensor, Tensor]:
+    """The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
 
     The eigenvalues have a floor, so that negative powers of them stay finite.
     """
-    values, axes = torch.linalg.eigh(cross(x, x))
+    values, axes = torch.linalg.eigh(scatter)
     return values.flip(0).clamp_min(values[-1] * 1e-5 + 1e-20), axes.flip(1)
 
 

@@ -11,27 +11,23 @@ import torch
 from torch import Tensor
 
 from .linalg import dots
+from .progress import Progress, silent
+from .shortlists import Neighbours, Shortlists
 
 NEIGHBOURHOOD = 10
 """The k of CSLS: how many neighbours measure how crowded a word's surroundings are."""
 CPU_TILE = 2048
 GPU_TILE = 16384
-_GROUP = 16
-
-
-class Neighbours(NamedTuple):
-    """For each word, its best scores and the rows that have them, best first."""
-
-    scores: Tensor
-    rows: Tensor
+STRIP = 2**27
+"""How many cosines `top_k_by_csls` holds at once."""
 
 
 def _tile_side(x: Tensor) -> int:
     return CPU_TILE if x.is_cpu else GPU_TILE
 
 
-def _slices(total: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, total, size)]
+def _slices(end: int, size: int, first: int = 0) -> list[slice]:
+    return [slice(start, min(start + size, end)) for start in range(first, end, size)]
 
 
 def score_blocks(
@@ -42,67 +38,9 @@ def score_blocks(
         yield rows, dots(x[rows], y, bias)
 
 
-def _largest(lines: Tensor, k: int) -> Neighbours:
-    return Neighbours(*lines.topk(min(k, lines.shape[1]), sorted=False))
-
-
-def _candidates(tile: Tensor, dim: int, k: int, floor: Tensor) -> Neighbours:
-    """For each word, entries along `dim` that include those of its k largest above its `floor`."""
-    lines, groups = tile if dim == 1 else tile.T, tile.shape[dim] // _GROUP
-    if not groups or not tile.is_cpu:
-        return _largest(lines, k)
-    # A maximum is far cheaper than a sort, and tells which groups of entries are worth a look.
-    peaks = tile.unflatten(dim, (_GROUP, groups)).amax(dim)
-    peaks = peaks if dim == 1 else peaks.T
-    members = groups * torch.arange(_GROUP, device=tile.device)
-    promising = peaks > floor[:, None]
-    if promising.count_nonzero() > min(k, groups / 4) * len(lines):
-        if groups < 4 * k:
-            return _largest(lines, k)
-        # The k largest entries lie in the k groups with the largest maxima.
-        rows = (_largest(peaks.contiguous(), k).rows[:, None, :] + members[:, None]).flatten(1)
-        return Neighbours(lines.gather(1, rows), rows)
-    words, chosen = promising.nonzero().unbind(1)
-    scores = lines.unflatten(1, (_GROUP, groups))[words, :, chosen]
-    hits, places = (scores > floor[words, None]).nonzero().unbind(1)
-    return _padded(words[hits], scores[hits, places], chosen[hits] + members[places], len(lines))
-
-
-def _padded(words: Tensor, scores: Tensor, rows: Tensor, total: int) -> Neighbours:
-    """Lay entries that are sorted by word into a table with a row for each of `total` words."""
-    counts = words.bincount(minlength=total)
-    starts = counts.cumsum(0) - counts
-    places = words, torch.arange(len(words), device=words.device) - starts[words]
-    shape = total, int(counts.max())
-    return Neighbours(
-        scores.new_full(shape, -torch.inf).index_put_(places, scores),
-        rows.new_zeros(shape).index_put_(places, rows),
-    )
-
-
-class _Best:
-    """The best k found so far for each word."""
-
-    def __init__(self, words: Tensor, k: int) -> None:
-        self.k = k
-        rows = torch.zeros(len(words), k, dtype=torch.long, device=words.device)
-        self.found = Neighbours(words.new_full(rows.shape, -torch.inf), rows)
-
-    def offer(self, tile: Tensor, dim: int, words: slice, first_row: int) -> None:
-        scores, rows = [self.found.scores[words]], [self.found.rows[words]]
-        left_over = tile.shape[dim] % _GROUP
-        for part in tile.split([tile.shape[dim] - left_over, left_over], dim):
-            new = _candidates(part, dim, self.k, scores[0][:, -1])
-            scores.append(new.scores)
-            rows.append(new.rows + first_row)
-            first_row += part.shape[dim]
-        best, order = torch.cat(scores, 1).topk(self.k)
-        self.found.scores[words], self.found.rows[words] = best, torch.cat(rows, 1).gather(1, order)
-
-
 def top_k(x: Tensor, y: Tensor, k: int, bias: Tensor | None = None) -> Neighbours:
     """For each row of `x`, the k rows j of `y` with the largest x·y_j + bias[j]."""
-    best, side = _Best(x, min(k, len(y))), _tile_side(x)
+    best, side = Shortlists(x, min(k, len(y))), _tile_side(x)
     height = max(1, min(len(x), side // 4))
     for columns in _slices(len(y), side**2 // height):
         for rows in _slices(len(x), height):
@@ -113,7 +51,7 @@ def top_k(x: Tensor, y: Tensor, k: int, bias: Tensor | None = None) -> Neighbour
 
 def top_k_both_ways(x: Tensor, y: Tensor, k: int) -> tuple[Neighbours, Neighbours]:
     """`top_k(x, y, k)` and `top_k(y, x, k)` for the price of one matrix product."""
-    forward, backward = _Best(x, min(k, len(y))), _Best(y, min(k, len(x)))
+    forward, backward = Shortlists(x, min(k, len(y))), Shortlists(y, min(k, len(x)))
     for rows in _slices(len(x), _tile_side(x)):
         for columns in _slices(len(y), _tile_side(x)):
             tile = dots(x[rows], y[columns])
@@ -126,6 +64,37 @@ def hubness(x: Tensor, y: Tensor, bias: Tensor | None = None) -> Tensor:
     """r(x): the mean cosine of each row of `x` to its nearest rows of `y` that `bias` leaves at 0."""
     counted = len(y) if bias is None else int((bias == 0).sum())
     return top_k(x, y, min(NEIGHBOURHOOD, counted), bias).scores.mean(1)
+
+
+def top_k_by_csls(
+    x: Tensor, y: Tensor, k: int, counted: tuple[int, int], progress: Progress = silent
+) -> tuple[Neighbours, Tensor, Tensor]:
+    """The k largest cos - r(y)/2 for every x, with r(x) and r(y), for the price of one matrix product.
+
+    Only the first `counted` rows of each side are anyone's neighbours. A strip of targets meets
+    every source, which gives its r(y), and is held until it has been ranked.
+    """
+    best, near_x = Shortlists(x, k), Shortlists(x, min(NEIGHBOURHOOD, counted[1]))
+    width = min(_tile_side(x), max(1, STRIP // len(x) // 256) * 256)
+    blocks, strips = (
+        _slices(count, size) + _slices(len(side), size, count)
+        for side, count, size in zip((x, y), counted, (_tile_side(x) ** 2 // width, width))
+    )
+    tiles: dict[int, Tensor] = {}
+    r_y = y.new_empty(len(y))
+    for done, columns in enumerate(strips, 1):
+        near_y = Shortlists(y[columns], min(NEIGHBOURHOOD, counted[0]))
+        for rows in blocks:
+            tile = tiles[rows.start] = dots(x[rows], y[columns])
+            if rows.start < counted[0]:
+                near_y.offer(tile, 0, slice(0, width), rows.start)
+            if columns.start < counted[1]:
+                near_x.offer(tile, 1, rows, columns.start)
+        r_y[columns] = near_y.found.scores.mean(1)
+        for rows in blocks:
+            best.offer(tiles[rows.start].sub_(r_y[columns] / 2), 1, rows, columns.start)
+        progress("Translating", done, len(strips))
+    return best.found, near_x.found.scores.mean(1), r_y
 
 
 class Matching(NamedTuple):

@@ -1,5 +1,6 @@
 """Exact CSLS retrieval for some queries, without comparing every target with every source."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -7,25 +8,46 @@ import torch
 from torch import Tensor
 
 from .embeddings import COPY, is_distinct
-from .neighbours import NEIGHBOURHOOD, Neighbours, hubness, top_k, top_k_both_ways
+from .neighbours import NEIGHBOURHOOD, Neighbours, hubness, top_k, top_k_both_ways, top_k_by_csls
+from .progress import Progress, silent
 
 type Retrieval = Literal["csls", "cosine"]
 
 SAMPLE = 25_000
-"""Beyond this many words, hubness is bounded from a sample and made exact only where needed."""
+"""Beyond this many words, hubness is bounded from nearby words and made exact where needed."""
+CELLS, LARGEST_CELL = 256, 2000
+SWEPT_SHARE = 0.3
+"""With this share of the sources as queries, it is quicker to rank the targets for all of them."""
 BARRED = -100.0
 """A bias that puts a row below all others."""
 type Both = tuple[Tensor, Tensor]
+type Ranking = Callable[[Tensor, int], Neighbours]
+type Sweep = Callable[[Tensor, Tensor, int, tuple[int, int]], tuple[Neighbours, Tensor, Tensor]]
+"""`top_k_by_csls`, or an approximation of it."""
 
 
 def hubness_floors(x: Tensor, y: Tensor, word_rows: Both) -> Both:
-    """Lower bounds of r(x) and r(y): a word's neighbours in a sample cannot be nearer."""
+    """Lower bounds of r(x) and r(y): a word's neighbours among some words cannot be nearer."""
     of_x, of_y = (is_distinct(rows).nonzero()[:, 0] for rows in word_rows)
     if len(of_x) == len(x) <= SAMPLE and len(of_y) == len(y) <= SAMPLE:
         near_x, near_y = top_k_both_ways(x, y, NEIGHBOURHOOD)
         return near_x.scores.mean(1), near_y.scores.mean(1)
-    of_x, of_y = (rows[:: -(-len(rows) // SAMPLE)] for rows in (of_x, of_y))
-    return hubness(x, y[of_y]), hubness(y, x[of_x])
+    centres = y[of_y[:: -(-len(of_y) // CELLS)]]
+    cells_x, cells_y = (top_k(side, centres, 1).rows[:, 0] for side in (x, y))
+    return _floors(x, cells_x, y, cells_y, of_y), _floors(y, cells_y, x, cells_x, of_x)
+
+
+def _floors(x: Tensor, cells_x: Tensor, y: Tensor, cells_y: Tensor, distinct: Tensor) -> Tensor:
+    """r(x) among the `distinct` rows of `y`. If they are many, among those in x's own cell."""
+    if len(distinct) <= SAMPLE:
+        return hubness(x, y[distinct])
+    floors, cells_y = x.new_empty(len(x)), cells_y[distinct]
+    for cell in cells_x.unique():
+        own, near = (cells_x == cell).nonzero()[:, 0], distinct[cells_y == cell]
+        # The first few make up the numbers in a cell that is nearly empty.
+        near = torch.cat([near[:LARGEST_CELL], distinct[:NEIGHBOURHOOD]]).unique()
+        floors[own] = hubness(x[own], y[near])
+    return floors
 
 
 class Hubness:
@@ -69,31 +91,65 @@ class Retriever(NamedTuple):
         y.settle(j)
         return 2 * (x.words[i] * y.words[j]).sum(1) - x.values[i] - y.values[j]
 
-    def search(self, rows: list[int], k: int, retrieval: Retrieval = "csls") -> Neighbours:
+    def search(
+        self, rows: list[int], k: int, retrieval: Retrieval = "csls", progress: Progress = silent
+    ) -> Neighbours:
         """The k best words for each of these sources, with their CSLS or cosine."""
         asked = self.word_rows.new_tensor(rows)
-        queries, bias = self.sources.words[asked], BARRED * (self.word_rows == COPY)
-        forms, words = int((bias == 0).sum()), int(is_distinct(self.word_rows).sum())
-        k = min(k, words)
-        depth = k if forms == words else min(2 * k, forms)
-        rank = self._best if retrieval == "csls" else partial(top_k, y=self.targets.words)
-        while True:
-            found = rank(queries, k=depth, bias=bias)
-            ordered, order = self.word_rows[found.rows].sort(stable=True)
-            repeats = torch.zeros_like(order).scatter_(1, order[:, 1:], 1 - ordered.diff().sign())
-            if (repeats.sum(1) <= depth - k).all():
-                break
-            depth = min(2 * depth, forms)
-        kept = repeats.argsort(stable=True)[:, :k]
-        scores, best = (part.gather(1, kept) for part in found)
-        if retrieval == "csls":
-            self.sources.settle(asked)
-            scores = 2 * scores - self.sources.values[asked, None]
+        if retrieval == "cosine":
+            return self._words(asked, k, self._nearest)
+        if len(asked) > SWEPT_SHARE * len(self.sources.words) and not self.targets.exact.all():
+            return self.search_all(k, partial(top_k_by_csls, progress=progress), asked)
+        scores, best = self._words(asked, k, self._best)
+        self.sources.settle(asked)
+        return Neighbours(2 * scores - self.sources.values[asked, None], best)
+
+    def search_all(self, k: int, sweep: Sweep, asked: Tensor) -> Neighbours:
+        """`search` by CSLS, from a sweep that measures all hubness as it goes."""
+        x, y = self.sources, self.targets
+        # A sweep wants first the rows that count as neighbours.
+        sources, targets = ((one.bias != 0).argsort(stable=True) for one in (y, x))
+        targets = targets[self.word_rows[targets] != COPY]
+        counted = int((y.bias == 0).sum()), int((x.bias == 0).sum())
+        found, r_x, r_y = sweep(x.words[sources], y.words[targets], self._depth(k), counted)
+        places, bias = sources.argsort()[asked], torch.full_like(y.values, BARRED)
+        bias[targets] = -r_y / 2
+        listed = Neighbours(found.scores[places], targets[found.rows[places]])
+        scores, best = self._words(asked, k, lambda u, deep: top_k(u, y.words, deep, bias), listed)
+        return Neighbours(2 * scores - r_x[places, None], best)
+
+    @property
+    def _copies_barred(self) -> Tensor:
+        return BARRED * (self.word_rows == COPY)
+
+    def _depth(self, k: int) -> int:
+        """How many rows are likely to hold k words."""
+        forms, words = (
+            int(one.sum()) for one in (self.word_rows != COPY, is_distinct(self.word_rows))
+        )
+        return min(k if forms == words else 3 * k // 2 + 1, forms)
+
+    def _words(
+        self, asked: Tensor, k: int, rank: Ranking, listed: Neighbours | None = None
+    ) -> Neighbours:
+        """Keep the best form of each of k words, ranking deeper for the queries that need it."""
+        k = min(k, int(is_distinct(self.word_rows).sum()))
+        listed = listed or rank(self.sources.words[asked], self._depth(k))
+        ordered, order = self.word_rows[listed.rows].sort(stable=True)
+        repeats = torch.zeros_like(order).scatter_(1, order[:, 1:], 1 - ordered.diff().sign())
+        kept, depth = repeats.argsort(stable=True)[:, :k], listed.rows.shape[1]
+        scores, best = (part.gather(1, kept) for part in listed)
+        if (short := repeats.sum(1) > depth - k).any():
+            deeper = rank(self.sources.words[asked[short]], self._depth(2 * depth))
+            scores[short], best[short] = self._words(asked[short], k, rank, deeper)
         return Neighbours(scores, best)
 
-    def _best(self, queries: Tensor, k: int, bias: Tensor) -> Neighbours:
+    def _nearest(self, queries: Tensor, k: int) -> Neighbours:
+        return top_k(queries, self.targets.words, k, self._copies_barred)
+
+    def _best(self, queries: Tensor, k: int) -> Neighbours:
         """The k largest of cos - r(y)/2. A floor on r(y) can only overrate a target."""
-        r = self.targets
+        r, bias = self.targets, self._copies_barred
         if r.exact.all():
             return top_k(queries, r.words, k, bias - r.values / 2)
         listed = top_k(queries, r.words, 16 * k, bias - r.values / 2)
@@ -106,5 +162,5 @@ class Retriever(NamedTuple):
         # Where the winners sank below the end of the list, an unlisted target may beat them.
         unsettled = scores[:, -1] < listed.scores[:, -1] - 1e-6
         if unsettled.any() and listed.rows.shape[1] < len(r.words):
-            scores[unsettled], rows[unsettled] = self._best(queries[unsettled], k, bias)
+            scores[unsettled], rows[unsettled] = self._best(queries[unsettled], k)
         return Neighbours(scores, rows)

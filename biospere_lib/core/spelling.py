@@ -1,8 +1,11 @@
 """How alike two words are written. Only `spelling=True` uses this."""
 
+import re
 import unicodedata
 
+import numpy as np
 import torch
+from anyascii import anyascii
 from rapidfuzz import fuzz, process
 from torch import Tensor
 
@@ -10,6 +13,11 @@ WEIGHT = 0.3
 """What an identical spelling adds to CSLS."""
 CHANCE = 0.4
 """Unrelated words are often this alike, so it earns nothing."""
+COMPARED_WORDS = 5000
+NEARLY_ALIKE = 80
+FEWEST_LETTERS, FEWEST_CONSONANTS = 5, 4
+FEWEST_VOWELS = 0.15
+"""With a lower share of vowels, a script is taken to leave them out, as Hebrew and Arabic do."""
 
 
 def _plain(word: str) -> str:
@@ -26,3 +34,30 @@ def spelling_bonus(words: list[str], vocabulary: list[str], candidates: Tensor) 
     percent = process.cpdist(queries, [plain[row] for row in rows], scorer=fuzz.ratio)
     likeness = torch.from_numpy(percent).to(candidates.device).view(candidates.shape) / 100
     return WEIGHT * (likeness - CHANCE).clamp_min(0) / (1 - CHANCE)
+
+
+def look_alikes(source: list[str], target: list[str]) -> Tensor:
+    """Pairs of rows of frequent words that are each other's nearest in spelling, once romanised."""
+    sides = [
+        [re.sub("[^a-z]", "", anyascii(word).lower()) for word in words[:COMPARED_WORDS]]
+        for words in (source, target)
+    ]
+    shortest = FEWEST_LETTERS
+    if any(map(_lacks_vowels, sides)):
+        sides, shortest = [list(map(_consonants, words)) for words in sides], FEWEST_CONSONANTS
+    likeness = process.cdist(*sides, scorer=fuzz.ratio, score_cutoff=NEARLY_ALIKE, dtype=np.uint8)
+    long_source, long_target = (np.strings.str_len(words) >= shortest for words in sides)
+    likeness *= long_source[:, None] & long_target
+    rows, partners = np.arange(len(likeness)), likeness.argmax(1)
+    mutual = (likeness.argmax(0)[partners] == rows) & (likeness[rows, partners] > 0)
+    return torch.from_numpy(np.stack([rows, partners], 1)[mutual])
+
+
+def _lacks_vowels(words: list[str]) -> bool:
+    letters = "".join(words)
+    return sum(map(letters.count, "aeiou")) < FEWEST_VOWELS * len(letters)
+
+
+def _consonants(word: str) -> str:
+    """Such scripts also mark long vowels with y, v, w and h, and have one letter for some pairs."""
+    return re.sub("[aeiouyvwh]", "", word).translate(str.maketrans("cqfz", "kkps"))

@@ -10,7 +10,7 @@ from ..core.settings import Settings, Stages, setting
 from ..paper.align import AlignSettings, Run, align, leader
 from ..paper.correspond import CorrespondSettings, induce
 from ..paper.cyclegan import CycleGAN
-from ..paper.generate import GenerateSettings, Round, generate
+from ..paper.generate import GenerateSettings, generate
 from ..paper.transform import TransformSettings
 from .self_learning import rotate_in_rounds
 from .task import Method, Task
@@ -59,21 +59,23 @@ def _passes_verdict(validator: Validator, directions: Directions) -> bool:
     return validator.by_regrowth(trial).aligned
 
 
-def generated(task: Task, directions: Directions) -> Round:
+def generated(task: Task, directions: Directions) -> Space:
     """Sections 2.2 to 2.5."""
+    if not task.of(GenerateSettings).rounds:
+        return directions[0]
     stages = task.of(GenerateSettings), task.of(CorrespondSettings), task.of(TransformSettings)
     pairs = induce(task.x, task.y, directions, stages[1].words).mutual
     rounds = generate(task.x, task.y, pairs, *stages, task.seeds, task.progress)
     summaries = [one.summary for one in rounds.history]
     task.history["generate"] = {"rounds": summaries, "stopped_by": rounds.stopped_by}
-    return rounds.result
+    return rounds.result.space
 
 
 def refine(task: Task, directions: Directions) -> Space:
     kind = task.of(RefineSettings).kind
     if kind == "procrustes":
         return rotate_in_rounds(task.x, task.y, directions, seeds=task.seeds)
-    return generated(task, directions).space if kind == "generate" else directions[0]
+    return generated(task, directions) if kind == "generate" else directions[0]
 
 
 GENERATE_STAGES: Stages = {

@@ -22,7 +22,7 @@ def report(
     return {
         "aligned": verdict.aligned,
         "verdict": asdict(verdict),
-        **({} if verdict.aligned else {"advice": _advice(asked, task.seeds is not None)}),
+        **({} if verdict.aligned else {"advice": _advice(asked, task)}),
         **asked,
         "device": str(task.x.device),
         "settings": {name: one.model_dump(mode="json") for name, one in task.settings.items()},
@@ -33,18 +33,25 @@ def report(
     }
 
 
-def _advice(asked: dict[str, Any], seeded: bool) -> str:
+def _advice(asked: dict[str, Any], task: Task) -> str:
+    if task.history.get("featureless"):
+        seeds = "" if "languages" in asked else " If they do, try --seed-dictionary."
+        return (
+            "One side has no more structure than random numbers, so the search gave up early. "
+            f"Check that the files hold trained vectors.{seeds}"
+        )
     naming = "--languages" if "languages" in asked else "--source-language, --target-language"
     if asked["method"] != "fast":
         step = "try --method fast"
-    elif seeded:
+    elif task.seeds is not None:
         step = "check that the seed pairs are right, and for these two languages"
     elif "languages" in asked:
-        step = "put another language first, or try --set search.starts=300"
+        step = "add a language that is close to this one, or try --set search.starts=300"
     else:
+        spelling = "" if asked["spelling"] else "--spelling, "
         step = (
-            "try --seed-dictionary with 25 or more known pairs, --identical if the languages share "
-            "an alphabet, or --set search.starts=300"
+            f"try {spelling}--seed-dictionary with 25 or more known pairs, --identical if the "
+            "languages share an alphabet, or --set search.starts=300"
         )
     order = f"a file lists its most frequent words first, or needs its language ({naming})"
     return f"Check the row order: {order}. Then {step}."

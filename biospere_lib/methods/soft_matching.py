@@ -16,6 +16,7 @@ from ..core.linalg import cross, dots, spread_of_products, unit
 from ..core.maps import Chain, Space, normalisation, projection
 from ..core.progress import Progress, counted, silent
 from ..core.settings import Settings, setting
+from .signatures import Signatures
 
 _BITS = math.log2(math.e)
 SINKHORN_SWEEPS = 3
@@ -24,15 +25,17 @@ SNAPSHOTS = 25
 
 
 class MatchSettings(Settings):
-    steps: int = setting(250, "Steps in one start", ge=1)
-    words: int = setting(5000, "Most frequent words that samples come from", ge=10)
+    steps: int = setting(72, "Steps in one start", ge=1)
+    words: int = setting(8000, "Most frequent words that samples come from", ge=10)
     sample: int = setting(1000, "Words from each language in a step", ge=5, le=8192)
-    dimensions: int = setting(88, "Principal components kept", ge=1)
-    whitening: float = setting(0.88, "0 keeps their variances; 1 levels them", ge=0, le=1)
-    first_focus: float = setting(1.8, "Power of C's singular values at first", ge=0, le=8)
-    last_focus: float = setting(0.6, "And at the last step", ge=0, le=8)
-    sharpness: float = setting(3.0, "Standard deviation of the logits", gt=0, le=20)
-    frequency: float = setting(2.5, "Penalty on differences of log rank", ge=0, le=8)
+    dimensions: int = setting(80, "Principal components kept", ge=1)
+    whitening: float = setting(0.52, "0 keeps their variances; 1 levels them", ge=0, le=1)
+    first_focus: float = setting(1, "Power of C's singular values at first", ge=0, le=8)
+    last_focus: float = setting(0.3, "And at the last step", ge=0, le=8)
+    sharpness: float = setting(2.9, "Standard deviation of the logits", gt=0, le=20)
+    frequency: float = setting(0.6, "Penalty on differences of log rank", ge=0, le=8)
+    signature: float = setting(0.5, "Reward for like signatures, which falls to 0", ge=0, le=8)
+    evenness: float = setting(0.5, "How much less a word counts in a crowded place", ge=0, le=4)
 
 
 class Snapshot(NamedTuple):
@@ -68,11 +71,13 @@ def soft_match(
     *,
     pairs: Tensor | None = None,
     anchored: bool = False,
+    signed: tuple[Signatures, Signatures] | None = None,
 ) -> SoftMatch:
     """One start, on normalised vectors in order of frequency.
 
     It begins from `pairs` of rows if there are any, and from frequency order alone otherwise.
-    `anchored` pairs are trusted, and pull on every step.
+    `anchored` pairs are trusted, and pull on every step. `signed` holds the signatures of the
+    sampled words; without them, the settings `signature` and `evenness` do nothing.
     """
     words = min(settings.words, len(x), len(y))
     size = min(settings.sample, words // 2)
@@ -90,13 +95,20 @@ def soft_match(
     for step in counted("Soft matching", settings.steps, progress):
         done = step / settings.steps
         focus = settings.first_focus + (settings.last_focus - settings.first_focus) * done
-        xs, ys = sources.draw(), targets.draw()
+        i, j = sources.draw(), targets.draw()
+        xs, ys = sources.x[i], targets.x[j]
         # The samples have length one already, so each map's own scaling is passed over.
         halves = Space.factored(covariance, focus)
         u, v = unit(halves.source.steps[0](xs)), unit(halves.target.steps[0](ys))
-        scale = settings.sharpness * _BITS / spread_of_products(u, v)
-        kernel = dots(u * scale, v).add_(prior).clamp_(-60, 60).exp2_()
-        covariance = expected_cross(kernel, xs, ys)
+        u *= settings.sharpness * _BITS / spread_of_products(u, v)
+        masses = None
+        if signed:
+            reward = settings.signature * _BITS * (1 - done)
+            u = torch.cat([u, reward * signed[0].traits[i]], 1)
+            v = torch.cat([v, signed[1].traits[j]], 1)
+            masses = _mass(signed[0].crowding[i], settings), _mass(signed[1].crowding[j], settings)
+        kernel = dots(u, v).add_(prior).clamp_(-60, 60).exp2_()
+        covariance = expected_cross(kernel, xs, ys, masses)
         if step % max(1, settings.steps // SNAPSHOTS) == 0 or step == settings.steps:
             history.append(Snapshot(step, reduce, covariance, focus))
         if anchored:
@@ -105,12 +117,22 @@ def soft_match(
     return SoftMatch(tuple(history))
 
 
-def expected_cross(kernel: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    """XᵀPY / n, where Sinkhorn's sweeps scale `kernel` to a P whose rows and columns sum to one."""
+def _mass(crowding: Tensor, settings: MatchSettings) -> Tensor:
+    """Ten forms of a verb in one language should weigh no more than its two in the other."""
+    return len(crowding) * (-settings.evenness * crowding).softmax(0)
+
+
+def expected_cross(
+    kernel: Tensor, x: Tensor, y: Tensor, masses: tuple[Tensor, Tensor] | None = None
+) -> Tensor:
+    """XᵀPY / n, where Sinkhorn's sweeps scale `kernel` to a P whose rows and columns sum to
+    `masses`, or else to one.
+    """
+    of_rows, of_columns = masses or (1, 1)
     columns = kernel.new_ones(len(y))
     for _ in range(SINKHORN_SWEEPS):
-        rows = 1 / (kernel @ columns)
-        columns = 1 / (rows @ kernel)
+        rows = of_rows / (kernel @ columns)
+        columns = of_columns / (rows @ kernel)
     return cross(x * rows[:, None], dots(kernel, (y * columns[:, None]).T)) / len(x)
 
 
@@ -134,4 +156,4 @@ class _Sampler:
         # Never the same word twice running: a chance match would vote for itself.
         skip = 1 + self.draws.integers(max(1, self.width - 1), len(self.places))
         self.chosen = (self.chosen + skip) % self.width
-        return self.x.index_select(0, self.places * self.width + self.chosen)
+        return self.places * self.width + self.chosen

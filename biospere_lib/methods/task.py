@@ -25,6 +25,8 @@ class Task:
     validator: Validator
     progress: Progress
     history: dict[str, Any] = field(default_factory=dict)
+    guesses: Tensor | None = None
+    """Pairs of rows that are spelt nearly alike, if the user allows spelling."""
 
     @property
     def known(self) -> Tensor:

@@ -20,7 +20,16 @@ from ..core.statistics import permutation_test, wilson_interval
 from ..paper.correspond import induce
 from .soft_matching import MatchSettings, soft_match
 
-REGROWTH = MatchSettings(steps=30, first_focus=0.6, last_focus=0.6, frequency=0)
+REGROWTH = MatchSettings(
+    steps=14,
+    words=3000,
+    dimensions=88,
+    whitening=0.82,
+    first_focus=0.6,
+    last_focus=0.6,
+    sharpness=3,
+    frequency=0,
+)
 HINTS = 50
 """How many pairs the fresh search begins from."""
 BASE_AGREEMENT = 0.25

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor
 
-from ..core.linalg import cross, principal_axes
+from ..core.linalg import cross, spectrum
 from ..core.maps import Directions, Space
 from ..core.neighbours import Matching, match
 from ..core.settings import Settings, setting
@@ -41,17 +41,25 @@ def correspond(
     """
     paired_x, paired_y = x[pairs[:, 0]], y[pairs[:, 1]]
     from_pairs = settings.whiten == "dictionary"
-    whiten_x, restore_x = whitening(paired_x if from_pairs else x)
-    whiten_y, restore_y = whitening(paired_y if from_pairs else y)
-    whitened = whiten_x @ cross(paired_x, paired_y) @ whiten_y
-    u, s, vt = torch.linalg.svd(whitened, full_matrices=False)
-    v, weights = vt.T, s**settings.reweight
+    whitened = (paired_x, paired_y) if from_pairs else (x, y)
+    scatter_x, scatter_y = (cross(side, side) for side in whitened)
+    return reweighted(cross(paired_x, paired_y), scatter_x, scatter_y, settings.reweight)
+
+
+def reweighted(
+    covariance: Tensor, scatter_x: Tensor, scatter_y: Tensor, power: float, restored: float = 0.5
+) -> Correspondence:
+    """Correspond, from XᵀY, XᵀX and YᵀY. De-whitening uses their `restored` power."""
+    whiten_x, restore_x = whitening(scatter_x, restored)
+    whiten_y, restore_y = whitening(scatter_y, restored)
+    u, s, vt = torch.linalg.svd(whiten_x @ covariance @ whiten_y, full_matrices=False)
+    v, weights = vt.T, s**power
     source = whiten_x @ (u * weights) @ u.T @ restore_x @ u
     target = whiten_y @ (v * weights) @ v.T @ restore_y @ v
     return Correspondence(Space.linear(source, target), s)
 
 
-def whitening(x: Tensor) -> tuple[Tensor, Tensor]:
-    """(xᵀx)^(-1/2) and its inverse."""
-    variances, axes = principal_axes(x)
-    return (axes * variances.rsqrt()) @ axes.T, (axes * variances.sqrt()) @ axes.T
+def whitening(scatter: Tensor, restored: float = 0.5) -> tuple[Tensor, Tensor]:
+    """The power -1/2 of xᵀx, and the power that undoes it."""
+    variances, axes = spectrum(scatter)
+    return (axes * variances.rsqrt()) @ axes.T, (axes * variances**restored) @ axes.T

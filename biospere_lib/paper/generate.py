@@ -17,7 +17,7 @@ type Reason = Literal["criterion", "round limit", "unchanged dictionary", "empty
 
 
 class GenerateSettings(Settings):
-    rounds: int = setting(10, "Most rounds of Correspond and Transform", ge=1)
+    rounds: int = setting(10, "Most rounds of Correspond and Transform", ge=0)
     patience: int = setting(2, "Stop once the criterion falls this often running; 0 never", ge=0)
     share: float = setting(1, "Share of the mutual pairs handed on, highest CSLS first", gt=0, le=1)
     result: Literal["best", "refit"] = setting(

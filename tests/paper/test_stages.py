@@ -28,7 +28,7 @@ def test_procrustes_recovers_a_rotation(seed):
 @given(seeds)
 def test_whitening_decorrelates_and_is_undone(seed):
     x = noise(200, 6, seed) * torch.arange(1, 7) @ rotation(6, seed)
-    whiten, restore = whitening(x)
+    whiten, restore = whitening(x.T @ x)
     torch.testing.assert_close((x @ whiten).T @ (x @ whiten), torch.eye(6), atol=1e-4, rtol=0)
     torch.testing.assert_close(whiten @ restore, torch.eye(6), atol=1e-4, rtol=0)
 

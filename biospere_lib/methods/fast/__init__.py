@@ -1,8 +1,11 @@
-"""`fast`, this book's default: soft matching in place of Align, and two steps after Generate."""
+"""`fast`, this book's default: soft matching in place of Align, then a growing soft dictionary."""
+
+from typing import Any
 
 from ...core.maps import Directions, Space
 from ...core.settings import Stages
-from ...paper.correspond import CorrespondSettings, correspond
+from ...paper.correspond import CorrespondSettings, correspond, induce
+from ...paper.generate import with_seeds
 from ..biospere import GENERATE_STAGES, generated
 from ..soft_matching import MatchSettings
 from ..task import Method, Task
@@ -18,23 +21,30 @@ def start(task: Task) -> Directions:
     x, y, seeds, draws = task.x, task.y, task.seeds, task.draws
     if seeds is not None and len(seeds) >= AMPLE_SEEDS_PER_DIMENSION * max(x.shape[1], y.shape[1]):
         return [correspond(x, y, seeds, task.of(CorrespondSettings)).space]
-    stages = task.of(SearchSettings), task.of(MatchSettings)
-    found = search(x, y, *stages, draws.seed(), task.progress, seeds, task.validator)
+    stages = task.of(SearchSettings), task.of(MatchSettings), task.of(WidenSettings)
+    known: dict[str, Any] = {"seeds": seeds, "guesses": task.guesses, "validator": task.validator}
+    found = search(x, y, *stages, draws.seed(), task.progress, **known)
     task.history["search"] = [attempt.verdict.evidence for attempt in found.history]
-    return [widen(x, y, found.space, task.of(WidenSettings), draws.seed(), task.progress)]
+    task.history["featureless"] = found.featureless
+    return [found.space]
 
 
 def refine(task: Task, directions: Directions) -> Space:
-    x, y, stages = task.x, task.y, (task.of(GrowSettings), task.of(CorrespondSettings))
-    grown = grow(x, y, generated(task, directions), *stages, task.seeds, task.progress)
-    paired = grown.space(x[grown.pairs[:, 0]], y[grown.pairs[:, 1]])
-    tuned = tune(*paired, task.of(TuneSettings), task.draws.seed(), task.progress)
-    task.history.update(grow=[one.summary for one in grown.history], tune=tuned.history)
+    x, y, tuning = task.x, task.y, task.of(TuneSettings)
+    grown = grow(
+        x, y, generated(task, directions), task.of(GrowSettings), task.seeds, task.progress
+    )
+    task.history["grow"] = grown.history
+    if not tuning.steps:
+        return grown.space
+    pairs = with_seeds(induce(x, y, [grown.space]).most_confident(0.8), task.seeds)
+    paired = grown.space(x[pairs[:, 0]], y[pairs[:, 1]])
+    tuned = tune(*paired, tuning, task.draws.seed(), task.progress)
+    task.history["tune"] = tuned.history
     return grown.space + tuned.space
 
 
 START_STAGES: Stages = {"search": SearchSettings, "match": MatchSettings, "widen": WidenSettings}
-_FEW_WORDS = {"correspond.words": 4000, "transform.words": 4000}
-_QUICK = _FEW_WORDS | {"generate.rounds": 2, "generate.induction": "shared"}
+_QUICK = {"generate.rounds": 0, "generate.induction": "shared", "tune.steps": 0}
 _STAGES: Stages = START_STAGES | GENERATE_STAGES | {"grow": GrowSettings, "tune": TuneSettings}
 METHOD = Method(_STAGES, start, refine, _QUICK, equal_widths=False)

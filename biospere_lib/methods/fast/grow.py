@@ -1,55 +1,157 @@
-"""Regrow the dictionary from its most confident and frequent pairs outwards.
+"""Grow a soft dictionary from its most confident and frequent pairs outwards.
 
-A map has so many parameters that it learns a wrong pair by heart, and then finds it again.
-Leaving the doubtful pairs out lets their words choose afresh.
+A map has so many parameters that it learns a wrong pair by heart, and then finds it again. So a
+pair weighs only as much as it is believed. Comparing all words with all words is dear, so each
+comparison leaves shortlists, and several fits are made from those alone.
 """
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag, pad
 
-from ...core.maps import Space
+from ...core.linalg import cross, identity
+from ...core.maps import Affine, Chain, Space
+from ...core.neighbours import NEIGHBOURHOOD, top_k_both_ways
 from ...core.progress import Progress, counted, silent
 from ...core.settings import Settings, setting
-from ...paper.correspond import CorrespondSettings, correspond, induce
-from ...paper.generate import Round, with_seeds
+from ...paper.correspond import reweighted
+
+SHARPNESS = 15, 35
+DIMENSIONS = 112, 200
+"""In the first fit and in the last. The result has all the dimensions."""
+RECIPROCITY, SOFTENING = 0.4, 0.75
+"""Powers of the partner's belief in a pair, and of the product with the word's own."""
+NEGLIGIBLE = 0.02
+REWEIGHT = 0.7
+RESTORED, FINALLY_RESTORED = 0.28, 0.12
+SHRINKAGE = 1.5
+"""Whitening is damped by this many pairs for each dimension."""
+SEED_WEIGHT = 2
+"""That of a pair that both of its words are sure of."""
 
 
 class GrowSettings(Settings):
-    rounds: int = setting(7, "Rounds of induction and Correspond; 0 skips them", ge=0)
-    first_words: int = setting(4000, "Most frequent words in the first round", ge=10)
+    rounds: int = setting(3, "Comparisons of all words with all; 0 skips them", ge=0)
+    fits: int = setting(4, "Fits on the shortlists of each comparison", ge=1)
+    first_words: int = setting(3500, "Most frequent words in the first round", ge=10)
     last_words: int = setting(25_000, "And in the last", ge=10)
-    first_share: float = setting(0.4, "Share of mutual pairs kept at first", gt=0, le=1)
-    last_share: float = setting(0.8, "And in the last round", gt=0, le=1)
+    first_share: float = setting(0.28, "Share of words believed at first", gt=0, le=1)
+    last_share: float = setting(0.7, "And in the last fit", gt=0, le=1)
+
+
+class SoftDictionary(NamedTuple):
+    pairs: Tensor
+    weights: Tensor
 
 
 class Growth(NamedTuple):
     space: Space
-    pairs: Tensor
-    history: tuple[Round, ...]
+    history: tuple[dict[str, float], ...]
+    """The words and the total weight of the pairs, in each round."""
 
 
 def grow(
     x: Tensor,
     y: Tensor,
-    start: Round,
+    space: Space,
     settings: GrowSettings = GrowSettings(),
-    corresponding: CorrespondSettings = CorrespondSettings(),
     seeds: Tensor | None = None,
     progress: Progress = silent,
 ) -> Growth:
-    """Alternate induction and Correspond while the vocabulary and the share of pairs both widen."""
-    space, pairs, history = start.space, start.pairs, []
+    """Alternate weighing and fitting while the vocabulary and the share believed both widen."""
     last_words = min(settings.last_words, max(len(x), len(y)))
-    first_words = min(settings.first_words, last_words)
-    for number in counted("Grow", settings.rounds, progress):
-        done = (number - 1) / (settings.rounds - 1) if settings.rounds > 1 else 1
-        words = round(first_words * (last_words / first_words) ** done)
-        share = settings.first_share + (settings.last_share - settings.first_share) * done
-        matching = induce(x, y, [space], words)
-        # Whitening needs several pairs for each dimension.
-        enough = 4 * max(x.shape[1], y.shape[1]) / max(1, len(matching.mutual))
-        pairs = matching.most_confident(min(1, max(share, enough)))
-        space = correspond(x, y, with_seeds(pairs, seeds), corresponding).space
-        history.append(Round(space, pairs, matching.criterion))
-    return Growth(space, with_seeds(pairs, seeds), tuple(history))
+    sizes = min(settings.first_words, last_words), last_words
+    shares, total = (settings.first_share, settings.last_share), settings.rounds * settings.fits
+    history = []
+    for number in counted("Grow", total, progress):
+        earlier_rounds, earlier_fits = divmod(number - 1, settings.fits)
+        words = round(_between(sizes, earlier_rounds + 1, settings.rounds))
+        u, v = space(x[:words], y[:words])
+        if earlier_fits:
+            cosines = _listed_cosines(u, v, lists[0]), _listed_cosines(v, u, lists[1])
+        else:
+            cosines, lists = zip(*top_k_both_ways(u, v, NEIGHBOURHOOD))
+        share, sharpness = (_between(ends, number, total) for ends in (shares, SHARPNESS))
+        believed = _with_seeds(weigh(cosines, lists, share, sharpness), seeds)
+        if number < total:
+            space = fit_weighted(x, y, believed, round(_between(DIMENSIONS, number + 1, total)))
+        else:
+            space = fit_weighted(x, y, believed, restored=FINALLY_RESTORED)
+        if earlier_fits == settings.fits - 1:
+            history.append({"words": words, "pairs": float(believed.weights.sum() / 2)})
+    return Growth(space, tuple(history))
+
+
+def _between(ends: tuple[float, float], step: int, steps: int) -> float:
+    """Step 1 is at the first end, unless it is the only one, and the rest rise by one ratio."""
+    return ends[0] * (ends[1] / ends[0]) ** ((step - 1) / (steps - 1) if steps > 1 else 1)
+
+
+def _listed_cosines(u: Tensor, v: Tensor, lists: Tensor) -> Tensor:
+    blocks = zip(u.split(256 if u.is_cpu else len(u)), lists.split(256 if u.is_cpu else len(u)))
+    return torch.cat(
+        [(torch.embedding(v, rows) @ own[:, :, None])[:, :, 0] for own, rows in blocks]
+    )
+
+
+def weigh(
+    cosines: tuple[Tensor, ...], lists: tuple[Tensor, ...], share: float, sharpness: float
+) -> SoftDictionary:
+    """Each word shares its belief among its shortlist and "none", by a softmax of CSLS.
+
+    "None" gets the score that only `share` of all words can beat. Both arguments hold the
+    source's shortlists and then the target's, so a mutual pair appears twice.
+    """
+    r = [one.mean(1) for one in cosines]
+    scores = [2 * cosines[s] - r[s][:, None] - r[1 - s][lists[s]] for s in (0, 1)]
+    none = torch.cat([one.amax(1) for one in scores]).quantile(1 - share)
+    logits = [sharpness * (one - none) for one in scores]
+    totals = [pad(one, (0, 1)).logsumexp(1) for one in logits]
+    pairs, weights = [], []
+    for s in (0, 1):
+        own, partners = logits[s] - totals[s][:, None], logits[s] - totals[1 - s][lists[s]]
+        belief = (SOFTENING * (own + RECIPROCITY * partners.clamp_max(0))).exp()
+        words, places = (belief > NEGLIGIBLE).nonzero().unbind(1)
+        pairs.append(torch.stack([words, lists[s][words, places]], 1).roll(s, 1))
+        weights.append(belief[words, places])
+    return SoftDictionary(torch.cat(pairs), torch.cat(weights))
+
+
+def _with_seeds(believed: SoftDictionary, seeds: Tensor | None) -> SoftDictionary:
+    if seeds is None:
+        return believed
+    pairs, weights = believed
+    is_open = ~(torch.isin(pairs[:, 0], seeds[:, 0]) & torch.isin(pairs[:, 1], seeds[:, 1]))
+    sure = weights.new_full((len(seeds),), SEED_WEIGHT)
+    return SoftDictionary(torch.cat([seeds, pairs[is_open]]), torch.cat([sure, weights[is_open]]))
+
+
+def fit_weighted(
+    x: Tensor,
+    y: Tensor,
+    believed: SoftDictionary,
+    dimensions: int | None = None,
+    restored: float = RESTORED,
+) -> Space:
+    """Correspond on weighted pairs about their means, keeping its best supported `dimensions`."""
+    pairs, weights = believed
+    weights, count = weights / weights.sum(), weights.sum() / 2
+    means, scatters = [], []
+    for side, rows in zip((x, y), pairs.T):
+        words, places = rows.unique(return_inverse=True)
+        roots = weights.new_zeros(len(words)).index_add_(0, places, weights).sqrt()
+        paired = side.index_select(0, words).mul_(roots[:, None])
+        means.append(roots @ paired)
+        scatter = cross(paired, paired) - torch.outer(means[-1], means[-1])
+        scatters.append(scatter + SHRINKAGE * scatter.trace() / count * identity(side))
+    sources, order = pairs[:, 0].sort(stable=True)
+    words, counts = sources.unique_consecutive(return_counts=True)
+    partners = embedding_bag(
+        pairs[order, 1], y, counts.cumsum(0) - counts, mode="sum", per_sample_weights=weights[order]
+    )
+    covariance = cross(x.index_select(0, words), partners) - torch.outer(*means)
+    space = reweighted(covariance, *scatters, REWEIGHT, restored).space
+    matrices = (chain.steps[0].matrix[:, :dimensions] for chain in (space.source, space.target))
+    return Space(*(Chain((Affine(m, -mean @ m),)) for m, mean in zip(matrices, means)))

@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 from itertools import cycle
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from torch import Tensor
 
@@ -10,50 +10,67 @@ from ...core.draws import Draws
 from ...core.maps import Space
 from ...core.progress import Progress, counted, silent
 from ...core.settings import Settings, setting
-from ...paper.correspond import induce
+from ..signatures import signatures
 from ..soft_matching import MatchSettings, SoftMatch, soft_match
-from ..verdict import Validator, Verdict
+from ..verdict import Validator, Verdict, scrambled
 from .profiles import profile_pairs
+from .widen import WidenSettings, widen
 
-VARIATIONS: tuple[tuple[str, dict[str, float]], ...] = (
-    ("profiles", {}),
+type Opening = Literal["profiles", "frequency"]
+type Factors = dict[str, float]
+
+_LEVELLED: Factors = {
+    "steps": 3.5, "words": 0.625, "dimensions": 1.1, "whitening": 1.7,
+    "first_focus": 1.8, "last_focus": 2, "frequency": 4.2,
+}  # fmt: skip
+_UNSIGNED = _LEVELLED | {"signature": 0, "evenness": 0}
+"""Vectors that were trained in unlike ways have unlike spectra, and their signatures may mislead."""
+VARIATIONS: tuple[tuple[Opening, Factors], ...] = (
     ("frequency", {}),
-    ("frequency", {"sharpness": 0.87}),
-    ("frequency", {"dimensions": 1.3, "sharpness": 1.2, "words": 0.8}),
-    ("profiles", {"frequency": 0, "words": 2, "sample": 1.5, "first_focus": 0.7}),
-    ("frequency", {"sharpness": 0.87, "steps": 2}),
-    ("profiles", {"words": 0.6, "dimensions": 0.5}),
-    ("frequency", {"words": 0.6, "dimensions": 0.75}),
+    ("profiles", _UNSIGNED),
+    ("frequency", _UNSIGNED),
+    ("frequency", {"steps": 2.5}),
+    ("frequency", _UNSIGNED | {"sharpness": 0.9}),
+    ("frequency", _UNSIGNED | {"dimensions": 1.45, "sharpness": 1.25, "words": 0.5}),
+    ("frequency", {"steps": 2, "whitening": 1.4, "frequency": 2.5, "evenness": 0.5}),
+    ("profiles", _UNSIGNED | {"frequency": 0, "words": 1.25, "sample": 1.5, "first_focus": 1.25}),
+    ("frequency", _UNSIGNED | {"sharpness": 0.9, "steps": 7}),
+    ("profiles", _UNSIGNED | {"words": 0.375, "dimensions": 0.55}),
+    ("frequency", _UNSIGNED | {"words": 0.375, "dimensions": 0.8}),
 )
-"""What successive starts begin from, and factors on their settings. The fifth ignores ranks."""
+"""What successive starts begin from, and factors on their settings. The eighth ignores ranks."""
 PROFILED_SHARE = 0.4
 MOST_PROFILED = 4000
 QUANTILES = 250
-BORDERLINE = 0.4, 1.6
-"""A start whose agreement lies between these multiples of the bar may be about to converge."""
+BORDERLINE = 0.4, 1.2
+"""A start whose agreement lies between these multiples of the bar is widened, and judged again."""
 SETTLED_AGREEMENT = 0.9
-ONWARDS = {"first_focus": 0.55, "steps": 0.5}
-"""Factors on the settings with which such a start runs on."""
+TRIAL_STARTS = 3
+"""After so many have failed, the search asks whether there is anything to find."""
+LEAST_LEAD = 1.04
+"""How much more strongly a space of words must match than a scrambled copy of it."""
 
 
 class SearchSettings(Settings):
-    starts: int = setting(60, "Most starts of soft matching", ge=1)
+    starts: int = setting(44, "Most starts of soft matching", ge=1)
 
 
 class Attempt(NamedTuple):
-    match: SoftMatch
+    space: Space
     verdict: Verdict
 
 
 class Search(NamedTuple):
     history: tuple[Attempt, ...]
+    featureless: bool
+    """Whether it gave up early, since a side matched no better than random numbers do."""
 
     @property
     def space(self) -> Space:
         best = max(
             self.history, key=lambda one: (one.verdict.aligned, one.verdict.evidence["agreement"])
         )
-        return best.match.space
+        return best.space
 
 
 def search(
@@ -61,37 +78,67 @@ def search(
     y: Tensor,
     settings: SearchSettings = SearchSettings(),
     matching: MatchSettings = MatchSettings(),
+    widening: WidenSettings = WidenSettings(),
     seed: int = 0,
     progress: Progress = silent,
+    *,
     seeds: Tensor | None = None,
+    guesses: Tensor | None = None,
     validator: Validator | None = None,
 ) -> Search:
-    """Make starts until one passes the verdict's test or the budget is spent."""
+    """Make starts until one passes the verdict's test, or there is no hope or budget left.
+
+    `seeds` anchor every start. `guesses` are pairs that may be wrong, and anchor an extra first one.
+    """
     draws, history = Draws(seed, x.device), []
     validator = validator or Validator(x, y, draws.seed())
     profiled = cache(partial(profile_pairs, x, y))
-    starts = counted("Starts", settings.starts, progress)
-    for _, (opening, factors) in zip(starts, cycle(VARIATIONS)):
-        varied, pairs = _scaled(matching, factors), seeds
-        if seeds is None and opening == "profiles":
-            words = min(round(PROFILED_SHARE * varied.words), MOST_PROFILED)
-            pairs = profiled(words, QUANTILES)
-        match = soft_match(x, y, varied, draws.seed(), pairs=pairs, anchored=seeds is not None)
-        verdict = validator.by_regrowth(match.space)
+    signed = cache(lambda words: (signatures(x[:words]), signatures(y[:words])))
+
+    def start(opening: Opening, varied: MatchSettings, anchors: Tensor | None) -> SoftMatch:
+        pairs, words = anchors, min(varied.words, len(x), len(y))
+        if anchors is None and opening == "profiles":
+            pairs = profiled(min(round(PROFILED_SHARE * varied.words), MOST_PROFILED), QUANTILES)
+        known = signed(words) if varied.signature or varied.evenness else None
+        return soft_match(
+            x, y, varied, draws.seed(), pairs=pairs, anchored=anchors is not None, signed=known
+        )
+
+    variations = cycle(VARIATIONS)
+    for number in counted("Starts", settings.starts, progress):
+        if seeds is None and guesses is not None and number == 1:
+            space = start("frequency", matching, guesses).space
+        else:
+            opening, factors = next(variations)
+            space = start(opening, _scaled(matching, factors), seeds).space
+        verdict = validator.by_regrowth(space)
         low, high = (factor * validator.required for factor in BORDERLINE)
         if low < verdict.evidence["agreement"] < min(high, SETTLED_AGREEMENT):
-            pairs = induce(x, y, [match.space], varied.words).mutual
-            match = soft_match(x, y, _scaled(varied, ONWARDS), draws.seed(), pairs=pairs)
-            verdict = validator.by_regrowth(match.space)
-        history.append(Attempt(match, verdict))
+            space = widen(x, y, space, widening, draws.seed())
+            verdict = validator.by_regrowth(space)
+        history.append(Attempt(space, verdict))
         if verdict.aligned or not validator.can_tell:
             break
-    return Search(tuple(history))
+        if number == TRIAL_STARTS and seeds is None and lead(x, y, draws.seed()) < LEAST_LEAD:
+            return Search(tuple(history), featureless=True)
+    return Search(tuple(history), featureless=False)
 
 
-def _scaled(settings: MatchSettings, factors: dict[str, float]) -> MatchSettings:
+def lead(x: Tensor, y: Tensor, seed: int = 0) -> float:
+    """How much more strongly `x` matches `y` than a scrambled `y`. Even a wrong matching of words
+    is stronger, since they come in clusters. It is 1 if either side has none.
+    """
+    brief = MatchSettings(steps=40, frequency=0)
+    y = y[: brief.words]
+    real, control = (soft_match(x, side, brief, seed) for side in (y, scrambled(y, seed)))
+    return real.history[-1].strength / control.history[-1].strength
+
+
+def _scaled(settings: MatchSettings, factors: Factors) -> MatchSettings:
     values = {name: getattr(settings, name) * factor for name, factor in factors.items()}
     whole = {
-        n: max(1, round(v)) for n, v in values.items() if isinstance(getattr(settings, n), int)
+        n: max(1, round(v))
+        for n, v in values.items()
+        if MatchSettings.model_fields[n].annotation is int
     }
     return settings.model_copy(update=values | whole)
