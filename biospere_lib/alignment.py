@@ -1,6 +1,7 @@
 """The fitted result: it maps, translates, and gives its dictionary."""
 
 import os
+import sys
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
@@ -13,9 +14,10 @@ from torch import Tensor
 from .core.devices import resolve_device
 from .core.dictionary import Dictionary
 from .core.embeddings import COPY, Embeddings, fold, is_distinct
-from .core.errors import InputError
+from .core.errors import InputError, notice
 from .core.linalg import unit
 from .core.maps import Space
+from .core.progress import Progress, silent
 from .core.retrieval import Retrieval, Retriever, hubness_floors
 from .core.shortlists import Neighbours, chosen_back
 from .formats.results import Contents, find_alignment, read_alignment, save_result
@@ -26,6 +28,7 @@ CANDIDATES = 20
 CONFIDENCE_SCALE = 15
 NO_TRANSLATION = 0.1
 """The CSLS of the rival that every candidate has: that the word has no translation here."""
+RECALL_WORDS = 200
 
 
 class Translation(NamedTuple):
@@ -34,6 +37,12 @@ class Translation(NamedTuple):
     """CSLS, plus any bonus for spelling."""
     confidence: float
     """From 0 to 1. It ranks pairs well, but is not a calibrated probability."""
+
+
+class Lexicon(NamedTuple):
+    translations: dict[str, list[Translation]]
+    recall: float | None
+    """If it is approximate: the percentage of the exact translations that it has, on a sample."""
 
 
 class Pair(NamedTuple):
@@ -92,22 +101,56 @@ class Alignment(Contents):
 
         An unknown word is an `InputError`.
         """
-        if k < 1:
-            raise InputError(f"k must be at least 1, not {k}.")
+        _check_depth(k)
         words = [words] if isinstance(words, str) else list(words)
-        (source, target), whole = self.sides(reverse), self.target if reverse else self.source
+        source, whole = self.sides(reverse)[0], self.target if reverse else self.source
         for word in words:
             if source.find(word) is None and whole.find(word) is not None:
                 raise InputError(f"{word!r} has a zero vector, so it has no translation.")
-        found = self.search([source.row(word) for word in words], max(k, CANDIDATES), reverse)
+        rows = [source.row(word) for word in words]
+        return self._translations(words, self.search(rows, max(k, CANDIDATES), reverse), k, reverse)
+
+    def lexicon(
+        self,
+        k: int = 5,
+        reverse: bool = False,
+        *,
+        approximate: bool = False,
+        progress: Progress = silent,
+    ) -> Lexicon:
+        """What `translate` gives for every word. `approximate` may miss some, and says how many."""
+        _check_depth(k)
+        if approximate and sys.platform == "darwin":
+            notice("faiss and torch crash together on macOS, so this lexicon is exact.")
+            approximate = False
+        retriever, source = self._retrievers[reverse], self.sides(reverse)[0]
+        rows = sorted(source.rows.values())
+        search = retriever.search_approximately if approximate else retriever.search
+        found = search(rows, max(k, CANDIDATES), progress=progress)
+        recall = None
+        if approximate:
+            step = max(1, len(rows) // RECALL_WORDS)
+            exact = retriever.search(rows[::step], k).rows
+            recall = 100 * float(
+                (found.rows[::step, :k, None] == exact[:, None]).any(1).float().mean()
+            )
+        words, found = [source.words[row] for row in rows], self._respelt(rows, found, reverse)
+        return Lexicon(self._translations(words, found, k, reverse), recall)
+
+    def _translations(
+        self, words: list[str], found: Neighbours, k: int, reverse: bool
+    ) -> dict[str, list[Translation]]:
+        target = self.sides(reverse)[1]
         parts = found.rows, found.scores, confidence(found.scores)
         given, translations = self._given(words, reverse), {}
         for word, *ranked in zip(words, *(part[:, :k].tolist() for part in parts), strict=True):
-            own = sorted(given.get(fold(word), []), key=lambda pair: pair.source != word)
-            offers = [Translation(*pair[1:]) for pair in own]
-            offers += [Translation(target.words[row], *rest) for row, *rest in zip(*ranked)]
-            firsts = {fold(one.word): one for one in reversed(offers)}
-            translations[word] = [one for one in offers if firsts[fold(one.word)] is one][:k]
+            offers = [Translation(target.words[row], *rest) for row, *rest in zip(*ranked)]
+            if own := given.get(fold(word)):
+                own = sorted(own, key=lambda pair: pair.source != word)
+                offers = [Translation(*pair[1:]) for pair in own] + offers
+                firsts = {fold(one.word): one for one in reversed(offers)}
+                offers = [one for one in offers if firsts[fold(one.word)] is one][:k]
+            translations[word] = offers
         return translations
 
     def dictionary(self) -> list[Pair]:
@@ -130,16 +173,22 @@ class Alignment(Contents):
         self, rows: Iterable[int], k: int, reverse: bool = False, retrieval: Retrieval = "csls"
     ) -> Neighbours:
         """The k best translations of some rows of `sides(reverse)`, as rows."""
-        rows, (source, target) = list(rows), self.sides(reverse)
-        retriever = self._retrievers[reverse]
-        if not (self.spelling and retrieval == "csls" and rows):
+        rows, retriever = list(rows), self._retrievers[reverse]
+        if not (self.spelling and retrieval == "csls"):
             return retriever.search(rows, k, retrieval)
+        found = self._respelt(rows, retriever.search(rows, max(k, CANDIDATES)), reverse)
+        return Neighbours(*(part[:, :k] for part in found))
+
+    def _respelt(self, rows: list[int], ranked: Neighbours, reverse: bool) -> Neighbours:
+        """Rank the candidates again with the bonus for spelling, if it is allowed."""
+        if not (self.spelling and rows):
+            return ranked
         from .core.spelling import spelling_bonus
 
-        scores, found = retriever.search(rows, max(k, CANDIDATES))
+        (source, target), (scores, found) = self.sides(reverse), ranked
         words = [source.words[row] for row in rows]
         scores[:, :CANDIDATES] += spelling_bonus(words, target.words, found[:, :CANDIDATES])
-        scores, order = scores.topk(min(k, scores.shape[1]))
+        scores, order = scores.sort(descending=True)
         return Neighbours(scores, found.gather(1, order))
 
     def _given(self, words: Iterable[str], reverse: bool = False) -> dict[str, list[Pair]]:
@@ -197,6 +246,11 @@ class Alignment(Contents):
 def load_alignment(folder: str | os.PathLike, device: str | torch.device = "auto") -> Alignment:
     """Open what `Alignment.save` or `biospere align` wrote."""
     return read_alignment(Alignment, find_alignment(Path(folder)), resolve_device(device))
+
+
+def _check_depth(k: int) -> None:
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}.")
 
 
 def confidence(scores: Tensor) -> Tensor:

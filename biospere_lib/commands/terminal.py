@@ -3,10 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cache
 from typing import TYPE_CHECKING
+
+from typer import echo
 
 if TYPE_CHECKING:
     from ..alignment import Translation
@@ -53,10 +56,17 @@ def progress_bars() -> Iterator[Progress]:
         yield update
 
 
-def translation_lines(word: str, translations: list[Translation]) -> str:
-    return "\n".join(
-        f"{printable(word)}\t{printable(one.word)}\t{one.score:.3f}\t{one.confidence:.3f}"
-        for one in translations
+def print_translations(
+    words: Iterable[str], found: dict[str, list[Translation]], as_json: bool
+) -> None:
+    if as_json:
+        echo(json.dumps({w: [one._asdict() for one in found[w]] for w in found}, indent=1))
+        return
+    shown = cache(printable)
+    sys.stdout.writelines(
+        f"{shown(word)}\t{shown(one.word)}\t{one.score:.3f}\t{one.confidence:.3f}\n"
+        for word in words
+        for one in found[word]
     )
 
 

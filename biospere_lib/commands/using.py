@@ -23,6 +23,10 @@ def translate(
     folder: Result,
     words: Annotated[list[str] | None, Argument(help="Or one a line on standard input.")] = None,
     k: Annotated[int, Option("-k", help="Translations of each word.")] = 5,
+    everything: Annotated[bool, Option("--all", help="Translate every word.")] = False,
+    approximate: Annotated[
+        bool, Option("--approximate", help="With --all: quicker, through a faiss index.")
+    ] = False,
     reverse: Reverse = False,
     as_json: Json = False,
     device: Device = "auto",
@@ -34,6 +38,18 @@ def translate(
 
     Example: biospere translate en-de dog house -k 3
     """
+    if everything and words:
+        raise InputError("Give either some words or --all, not both.")
+    if approximate and not everything:
+        raise InputError("--approximate is for --all; single words are always translated exactly.")
+    if everything:
+        alignment = bs.load_alignment(folder, device)
+        with terminal.progress_bars() as progress:
+            lexicon = alignment.lexicon(k, reverse, approximate=approximate, progress=progress)
+        if lexicon.recall is not None:
+            note(f"Recall: {lexicon.recall:.1f}% of the exact translations, on a sample of words.")
+        terminal.print_translations(lexicon.translations, lexicon.translations, as_json)
+        return
     if not words and sys.stdin.isatty():
         raise InputError("Name some words, or pipe them in, one a line.")
     if not words or words == ["-"]:
@@ -43,10 +59,7 @@ def translate(
     source, _ = alignment.sides(reverse)
     known = [word for word in words if source.find(word) is not None]
     found = alignment.translate(dict.fromkeys(known), k, reverse)
-    if as_json:
-        echo(json.dumps({w: [one._asdict() for one in found[w]] for w in found}, indent=1))
-    elif known:
-        echo("\n".join(terminal.translation_lines(word, found[word]) for word in known))
+    terminal.print_translations(known, found, as_json)
     unknown = [word for word in dict.fromkeys(words) if word not in found]
     for word in unknown[:10]:
         try:

@@ -1,15 +1,15 @@
 """Exact CSLS retrieval for some queries, without comparing every target with every source."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
 
 from .embeddings import COPY, is_distinct
-from .neighbours import NEIGHBOURHOOD, Neighbours, hubness, top_k, top_k_both_ways, top_k_by_csls
+from .neighbours import NEIGHBOURHOOD, hubness, top_k, top_k_by_csls
 from .progress import Progress, silent
+from .shortlists import Neighbours
 
 type Retrieval = Literal["csls", "cosine"]
 
@@ -18,11 +18,15 @@ SAMPLE = 25_000
 CELLS, LARGEST_CELL = 256, 2000
 SWEPT_SHARE = 0.3
 """With this share of the sources as queries, it is quicker to rank the targets for all of them."""
+UNMEASURED = -2.0
+"""A floor below every cosine."""
 BARRED = -100.0
 """A bias that puts a row below all others."""
 type Both = tuple[Tensor, Tensor]
 type Ranking = Callable[[Tensor, int], Neighbours]
-type Sweep = Callable[[Tensor, Tensor, int, tuple[int, int]], tuple[Neighbours, Tensor, Tensor]]
+type Sweep = Callable[
+    [Tensor, Tensor, int, tuple[int, int], Progress], tuple[Neighbours, Tensor, Tensor]
+]
 """`top_k_by_csls`, or an approximation of it."""
 
 
@@ -30,8 +34,8 @@ def hubness_floors(x: Tensor, y: Tensor, word_rows: Both) -> Both:
     """Lower bounds of r(x) and r(y): a word's neighbours among some words cannot be nearer."""
     of_x, of_y = (is_distinct(rows).nonzero()[:, 0] for rows in word_rows)
     if len(of_x) == len(x) <= SAMPLE and len(of_y) == len(y) <= SAMPLE:
-        near_x, near_y = top_k_both_ways(x, y, NEIGHBOURHOOD)
-        return near_x.scores.mean(1), near_y.scores.mean(1)
+        # The first search measures them, in the same product that ranks every word.
+        return x.new_full((len(x),), UNMEASURED), y.new_full((len(y),), UNMEASURED)
     centres = y[of_y[:: -(-len(of_y) // CELLS)]]
     cells_x, cells_y = (top_k(side, centres, 1).rows[:, 0] for side in (x, y))
     return _floors(x, cells_x, y, cells_y, of_y), _floors(y, cells_y, x, cells_x, of_x)
@@ -51,12 +55,15 @@ def _floors(x: Tensor, cells_x: Tensor, y: Tensor, cells_y: Tensor, distinct: Te
 
 
 class Hubness:
-    """r of `words` among the distinct `others`: a floor at first, and exact once it is settled."""
+    """r of `words` among the distinct `others`: a floor at first, and exact once it is settled.
+
+    It raises the `floors` that it is given, so that a stored result keeps what has been measured.
+    """
 
     def __init__(self, words: Tensor, others: Tensor, floors: Tensor, distinct: Tensor) -> None:
-        self.words, self.others, self.values = words, others, floors.clone()
+        self.words, self.others, self.values = words, others, floors
         self.bias = (BARRED * ~distinct).to(floors)
-        self.exact = torch.full_like(floors, int(distinct.sum()) <= SAMPLE, dtype=torch.bool)
+        self.exact = (floors > UNMEASURED) & (distinct.sum() <= SAMPLE)
 
     def settle(self, rows: Tensor) -> bool:
         """Make these rows exact. Says whether there was anything to do."""
@@ -98,20 +105,35 @@ class Retriever(NamedTuple):
         asked = self.word_rows.new_tensor(rows)
         if retrieval == "cosine":
             return self._words(asked, k, self._nearest)
-        if len(asked) > SWEPT_SHARE * len(self.sources.words) and not self.targets.exact.all():
-            return self.search_all(k, partial(top_k_by_csls, progress=progress), asked)
+        many = len(asked) > SWEPT_SHARE * len(self.sources.words)
+        unranked = ~self.targets.exact & (self.word_rows != COPY)
+        if (unranked & (many | (self.targets.values == UNMEASURED))).any():
+            return self._swept(asked, k, top_k_by_csls, progress)
         scores, best = self._words(asked, k, self._best)
         self.sources.settle(asked)
         return Neighbours(2 * scores - self.sources.values[asked, None], best)
 
-    def search_all(self, k: int, sweep: Sweep, asked: Tensor) -> Neighbours:
-        """`search` by CSLS, from a sweep that measures all hubness as it goes."""
+    def search_approximately(
+        self, rows: list[int], k: int, progress: Progress = silent
+    ) -> Neighbours:
+        """`search` by CSLS through faiss. It takes as long for few sources as for all."""
+        from .approximate import approximate_top_k_by_csls
+
+        return self._swept(self.word_rows.new_tensor(rows), k, approximate_top_k_by_csls, progress)
+
+    def _swept(self, asked: Tensor, k: int, sweep: Sweep, progress: Progress) -> Neighbours:
+        """`search` by CSLS, from a sweep over all sources that measures hubness as it goes."""
         x, y = self.sources, self.targets
         # A sweep wants first the rows that count as neighbours.
         sources, targets = ((one.bias != 0).argsort(stable=True) for one in (y, x))
         targets = targets[self.word_rows[targets] != COPY]
         counted = int((y.bias == 0).sum()), int((x.bias == 0).sum())
-        found, r_x, r_y = sweep(x.words[sources], y.words[targets], self._depth(k), counted)
+        found, r_x, r_y = sweep(
+            x.words[sources], y.words[targets], self._depth(k), counted, progress
+        )
+        if sweep is top_k_by_csls:
+            x.values[sources], y.values[targets] = r_x, r_y
+            x.exact[sources] = y.exact[targets] = True
         places, bias = sources.argsort()[asked], torch.full_like(y.values, BARRED)
         bias[targets] = -r_y / 2
         listed = Neighbours(found.scores[places], targets[found.rows[places]])
@@ -150,7 +172,7 @@ class Retriever(NamedTuple):
     def _best(self, queries: Tensor, k: int) -> Neighbours:
         """The k largest of cos - r(y)/2. A floor on r(y) can only overrate a target."""
         r, bias = self.targets, self._copies_barred
-        if r.exact.all():
+        if (r.exact | (bias != 0)).all():
             return top_k(queries, r.words, k, bias - r.values / 2)
         listed = top_k(queries, r.words, 16 * k, bias - r.values / 2)
         cosines = listed.scores + r.values[listed.rows] / 2

@@ -222,6 +222,9 @@ def write_text(embeddings: Embeddings, path: Path, decimals: int | None = 6) -> 
         file.write(b"%d %d\n" % (len(embeddings), embeddings.dimensions))
         for start in range(0, len(embeddings), rows_at_once):
             rows = slice(start, start + rows_at_once)
-            table = pl.from_numpy(embeddings.vectors[rows].cpu().numpy(), orient="row")
+            values = embeddings.vectors[rows].cpu().numpy()
+            if decimals is not None:  # polars' own rounding takes twice as long
+                values = values.astype(float).round(decimals).astype(np.float32)
+            table = pl.from_numpy(values, orient="row")
             words = pl.Series("word", one_field(embeddings.words[rows], " \t\n\r\v\f"))
-            table.insert_column(0, words).write_csv(file, float_precision=decimals, **layout)
+            table.insert_column(0, words).write_csv(file, **layout)

@@ -25,17 +25,17 @@ SNAPSHOTS = 25
 
 
 class MatchSettings(Settings):
-    steps: int = setting(72, "Steps in one start", ge=1)
+    steps: int = setting(76, "Steps in one start", ge=1)
     words: int = setting(8000, "Most frequent words that samples come from", ge=10)
     sample: int = setting(1000, "Words from each language in a step", ge=5, le=8192)
     dimensions: int = setting(80, "Principal components kept", ge=1)
-    whitening: float = setting(0.52, "0 keeps their variances; 1 levels them", ge=0, le=1)
+    whitening: float = setting(0.54, "0 keeps their variances; 1 levels them", ge=0, le=1)
     first_focus: float = setting(1, "Power of C's singular values at first", ge=0, le=8)
     last_focus: float = setting(0.3, "And at the last step", ge=0, le=8)
-    sharpness: float = setting(2.9, "Standard deviation of the logits", gt=0, le=20)
+    sharpness: float = setting(2.5, "Standard deviation of the logits", gt=0, le=20)
     frequency: float = setting(0.6, "Penalty on differences of log rank", ge=0, le=8)
-    signature: float = setting(0.5, "Reward for like signatures, which falls to 0", ge=0, le=8)
-    evenness: float = setting(0.5, "How much less a word counts in a crowded place", ge=0, le=4)
+    signature: float = setting(0.35, "Reward for like signatures, which falls to 0", ge=0, le=8)
+    evenness: float = setting(0.45, "How much less a word counts in a crowded place", ge=0, le=4)
 
 
 class Snapshot(NamedTuple):

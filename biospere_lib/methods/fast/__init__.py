@@ -12,7 +12,7 @@ from ..task import Method, Task
 from .grow import GrowSettings, grow
 from .search import SearchSettings, search
 from .tune import TuneSettings, tune
-from .widen import WidenSettings, widen
+from .widen import WidenSettings, widen, widen
 
 AMPLE_SEEDS_PER_DIMENSION = 3
 
@@ -21,12 +21,12 @@ def start(task: Task) -> Directions:
     x, y, seeds, draws = task.x, task.y, task.seeds, task.draws
     if seeds is not None and len(seeds) >= AMPLE_SEEDS_PER_DIMENSION * max(x.shape[1], y.shape[1]):
         return [correspond(x, y, seeds, task.of(CorrespondSettings)).space]
-    stages = task.of(SearchSettings), task.of(MatchSettings), task.of(WidenSettings)
+    stages = task.of(SearchSettings), task.of(MatchSettings)
     known: dict[str, Any] = {"seeds": seeds, "guesses": task.guesses, "validator": task.validator}
     found = search(x, y, *stages, draws.seed(), task.progress, **known)
     task.history["search"] = [attempt.verdict.evidence for attempt in found.history]
     task.history["featureless"] = found.featureless
-    return [found.space]
+    return [widen(x, y, found.space, task.of(WidenSettings), draws.seed(), task.progress)]
 
 
 def refine(task: Task, directions: Directions) -> Space:
@@ -45,6 +45,7 @@ def refine(task: Task, directions: Directions) -> Space:
 
 
 START_STAGES: Stages = {"search": SearchSettings, "match": MatchSettings, "widen": WidenSettings}
-_QUICK = {"generate.rounds": 0, "generate.induction": "shared", "tune.steps": 0}
+_QUICK = {"widen.steps": 0, "generate.rounds": 0, "tune.steps": 0}
+"""Widen, Generate and Tune cost more than all the rest, and seldom add to it."""
 _STAGES: Stages = START_STAGES | GENERATE_STAGES | {"grow": GrowSettings, "tune": TuneSettings}
 METHOD = Method(_STAGES, start, refine, _QUICK, equal_widths=False)

@@ -17,8 +17,9 @@ from ...core.neighbours import NEIGHBOURHOOD, top_k_both_ways
 from ...core.progress import Progress, counted, silent
 from ...core.settings import Settings, setting
 from ...paper.correspond import reweighted
+from .rarity import with_rarity
 
-SHARPNESS = 15, 35
+SHARPNESS = 14, 30
 DIMENSIONS = 112, 200
 """In the first fit and in the last. The result has all the dimensions."""
 RECIPROCITY, SOFTENING = 0.4, 0.75
@@ -37,7 +38,7 @@ class GrowSettings(Settings):
     fits: int = setting(4, "Fits on the shortlists of each comparison", ge=1)
     first_words: int = setting(3500, "Most frequent words in the first round", ge=10)
     last_words: int = setting(25_000, "And in the last", ge=10)
-    first_share: float = setting(0.28, "Share of words believed at first", gt=0, le=1)
+    first_share: float = setting(0.12, "Share of words believed at first", gt=0, le=1)
     last_share: float = setting(0.7, "And in the last fit", gt=0, le=1)
 
 
@@ -78,7 +79,9 @@ def grow(
         if number < total:
             space = fit_weighted(x, y, believed, round(_between(DIMENSIONS, number + 1, total)))
         else:
-            space = fit_weighted(x, y, believed, restored=FINALLY_RESTORED)
+            space = with_rarity(
+                x, y, fit_weighted(x, y, believed, restored=FINALLY_RESTORED), last_words
+            )
         if earlier_fits == settings.fits - 1:
             history.append({"words": words, "pairs": float(believed.weights.sum() / 2)})
     return Growth(space, tuple(history))

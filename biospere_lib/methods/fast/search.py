@@ -13,15 +13,15 @@ from ...core.settings import Settings, setting
 from ..signatures import signatures
 from ..soft_matching import MatchSettings, SoftMatch, soft_match
 from ..verdict import Validator, Verdict, scrambled
+from .grow import GrowSettings, grow
 from .profiles import profile_pairs
-from .widen import WidenSettings, widen
 
 type Opening = Literal["profiles", "frequency"]
 type Factors = dict[str, float]
 
 _LEVELLED: Factors = {
-    "steps": 3.5, "words": 0.625, "dimensions": 1.1, "whitening": 1.7,
-    "first_focus": 1.8, "last_focus": 2, "frequency": 4.2,
+    "steps": 3.3, "words": 0.625, "dimensions": 1.1, "whitening": 1.63,
+    "first_focus": 1.8, "last_focus": 2, "frequency": 4.2, "sharpness": 1.2,
 }  # fmt: skip
 _UNSIGNED = _LEVELLED | {"signature": 0, "evenness": 0}
 """Vectors that were trained in unlike ways have unlike spectra, and their signatures may mislead."""
@@ -30,11 +30,11 @@ VARIATIONS: tuple[tuple[Opening, Factors], ...] = (
     ("profiles", _UNSIGNED),
     ("frequency", _UNSIGNED),
     ("frequency", {"steps": 2.5}),
-    ("frequency", _UNSIGNED | {"sharpness": 0.9}),
-    ("frequency", _UNSIGNED | {"dimensions": 1.45, "sharpness": 1.25, "words": 0.5}),
+    ("frequency", _UNSIGNED | {"sharpness": 1.05}),
+    ("frequency", _UNSIGNED | {"dimensions": 1.45, "sharpness": 1.45, "words": 0.5}),
     ("frequency", {"steps": 2, "whitening": 1.4, "frequency": 2.5, "evenness": 0.5}),
     ("profiles", _UNSIGNED | {"frequency": 0, "words": 1.25, "sample": 1.5, "first_focus": 1.25}),
-    ("frequency", _UNSIGNED | {"sharpness": 0.9, "steps": 7}),
+    ("frequency", _UNSIGNED | {"sharpness": 1.05, "steps": 7}),
     ("profiles", _UNSIGNED | {"words": 0.375, "dimensions": 0.55}),
     ("frequency", _UNSIGNED | {"words": 0.375, "dimensions": 0.8}),
 )
@@ -42,17 +42,21 @@ VARIATIONS: tuple[tuple[Opening, Factors], ...] = (
 PROFILED_SHARE = 0.4
 MOST_PROFILED = 4000
 QUANTILES = 250
-BORDERLINE = 0.4, 1.2
-"""A start whose agreement lies between these multiples of the bar is widened, and judged again."""
+BORDERLINE = 0.3, 1.2
+"""A start whose agreement lies between these multiples of the bar may have half converged."""
+TRIAL_GROWTH = GrowSettings(rounds=2, last_words=8000)
+"""Such a start is grown a little, and judged again. So is the first that pairs have anchored."""
 SETTLED_AGREEMENT = 0.9
 TRIAL_STARTS = 3
 """After so many have failed, the search asks whether there is anything to find."""
+SEEDED_STARTS = 7
+"""Seeds pull every start the same way, so more would add little."""
 LEAST_LEAD = 1.04
 """How much more strongly a space of words must match than a scrambled copy of it."""
 
 
 class SearchSettings(Settings):
-    starts: int = setting(44, "Most starts of soft matching", ge=1)
+    starts: int = setting(44, "Most starts of soft matching; with seeds, 7 at most", ge=1)
 
 
 class Attempt(NamedTuple):
@@ -78,7 +82,6 @@ def search(
     y: Tensor,
     settings: SearchSettings = SearchSettings(),
     matching: MatchSettings = MatchSettings(),
-    widening: WidenSettings = WidenSettings(),
     seed: int = 0,
     progress: Progress = silent,
     *,
@@ -105,16 +108,19 @@ def search(
         )
 
     variations = cycle(VARIATIONS)
-    for number in counted("Starts", settings.starts, progress):
-        if seeds is None and guesses is not None and number == 1:
+    budget = settings.starts if seeds is None else min(settings.starts, SEEDED_STARTS)
+    for number in counted("Starts", budget, progress):
+        anchored = number == 1 and (seeds is not None or guesses is not None)
+        if anchored and seeds is None:
             space = start("frequency", matching, guesses).space
         else:
             opening, factors = next(variations)
             space = start(opening, _scaled(matching, factors), seeds).space
         verdict = validator.by_regrowth(space)
         low, high = (factor * validator.required for factor in BORDERLINE)
-        if low < verdict.evidence["agreement"] < min(high, SETTLED_AGREEMENT):
-            space = widen(x, y, space, widening, draws.seed())
+        agreement = verdict.evidence["agreement"]
+        if (anchored or low < agreement) and agreement < min(high, SETTLED_AGREEMENT):
+            space = grow(x, y, space, TRIAL_GROWTH, seeds).space
             verdict = validator.by_regrowth(space)
         history.append(Attempt(space, verdict))
         if verdict.aligned or not validator.can_tell:

@@ -1,4 +1,4 @@
-"""Carry a start that has half converged into all the dimensions, while the matching is still soft.
+"""Carry a start that has converged into all the dimensions, while the matching is still soft.
 
 A start sees only the leading components, and may leave a whole topic matched to the wrong one.
 A hard dictionary would keep that mistake; a soft matching lets the other dimensions undo it.
