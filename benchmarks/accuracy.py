@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -55,9 +56,9 @@ def most_confident_tenth(alignment: bs.Alignment, pair: Dataset) -> float:
 
 
 def robustness() -> Iterator[Row]:
-    """The default method with its default settings: ten pairs by ten seeds."""
-    for name, seed in product(pairs.PAIRS | pairs.HELD_OUT, range(10)):
-        yield default_run(name, seed)
+    """The default method with its default settings: ten seeds on three pairs, and three on the rest."""
+    for name in pairs.PAIRS | pairs.HELD_OUT:
+        yield from (default_run(name, seed) for seed in range(10 if name in REAL else 3))
 
 
 def default_run(name: str, seed: int) -> Row:
@@ -70,29 +71,22 @@ def default_run(name: str, seed: int) -> Row:
 
 
 def verdict() -> Iterator[Row]:
-    """32 runs that are hopeless by construction, and 32 on a slope from easy to impossible."""
-    names, budget = ("bert-en-de", "word2vec-es-en"), {"search.starts": 8}
-    cut_short = {"search.starts": 1, "match.steps": 1, "widen.steps": 0, "generate.rounds": 1}
-    cut_short |= {"grow.rounds": 0}
-    for name, seed in product(names, range(4)):
-        hopeless = {
-            "noise": (pairs.changed(pairs.pure_noise, name, seed), budget),
-            "shuffled dimensions": (pairs.changed(pairs.shuffled_dimensions, name, seed), budget),
-            "disjoint topics": (pairs.disjoint_topics(name, seed), budget),
-            "budget cut short": (pairs.dataset(name), cut_short),
-        }
-        for kind, (pair, settings) in hopeless.items():
-            row = scored_run(pair, seed=seed, settings=settings)[1]
-            yield {"data": name, "kind": kind, "hopeless": True, "seed": seed} | row
-        for length in (0.25, 0.5, 0.75, 1):
-            pair = pairs.changed(lambda *a, n=length: pairs.noisy(*a, n), name, seed)
-            row = scored_run(pair, seed=seed, settings=budget)[1]
-            yield {
-                "data": name,
-                "kind": f"noise of {length}",
-                "hopeless": False,
-                "seed": seed,
-            } | row
+    """60 runs that are hopeless by construction, and 16 on a slope from easy to impossible."""
+    names = "bert-en-de", "word2vec-es-en"
+
+    def run(kind: str, pair: Dataset, seed: int, hopeless: bool = True) -> Row:
+        row = scored_run(pair, seed=seed, settings={"search.starts": 3})[1]
+        return {"data": pair.name, "kind": kind, "hopeless": hopeless, "seed": seed} | row
+
+    for name, seed in product(names, range(8)):
+        yield run("noise", pairs.changed(pairs.pure_noise, name, seed), seed)
+        yield run("shuffled dimensions", pairs.changed(pairs.shuffled_dimensions, name, seed), seed)
+        yield run("disjoint topics", pairs.disjoint_topics(name, seed), seed)
+    for seed in range(12):
+        yield run("other concepts", pairs.other_concepts(seed), seed)
+    for name, seed, length in product(names, range(2), (0.25, 0.5, 0.75, 1)):
+        pair = pairs.changed(partial(pairs.noisy, length=length), name, seed)
+        yield run(f"noise of {length}", pair, seed, hopeless=False)
 
 
 def help_from_seeds() -> Iterator[Row]:
@@ -115,12 +109,11 @@ def help_from_seeds() -> Iterator[Row]:
 
 
 def cyclegan() -> Iterator[Row]:
-    """The paper's method on two threads and at most 20,000 words, with `fast` beside it."""
+    """The paper's method on two threads and at most 20,000 words."""
     torch.set_num_threads(2)
-    runs = [("biospere", name, seed) for seed in range(5) for name in CYCLEGAN_PAIRS]
-    runs += [("fast", name, 0) for name in CYCLEGAN_PAIRS]
-    runs += [("biospere", f"spacy-en-{code}", 0) for code in ("ro", "ru", "fi")]
-    for method, name, seed in runs:
+    method, runs = "biospere", [(name, seed) for seed in range(5) for name in CYCLEGAN_PAIRS]
+    runs += [(f"spacy-en-{code}", 0) for code in ("ro", "ru", "fi")]
+    for name, seed in runs:
         alignment, row = scored_run(pairs.dataset(name, 20_000), method=method, seed=seed)
         runs_made = len(alignment.report["history"].get("align", []))
         yield {"method": method, "data": name, "seed": seed} | row | {"runs": runs_made}

@@ -26,6 +26,11 @@ a = np.random.default_rng(0).standard_normal((4000, 300), dtype=np.float32)
 b = a[::-1].copy()
 print(2 * 4000 * 4000 * 300 / min(timeit.repeat(lambda: a @ b.T, number=1, repeat=10)) / 1e9)
 """
+PRODUCT = """
+import timeit, numpy as np
+a, b = np.random.default_rng(0).standard_normal((2, 10_000, 300), dtype=np.float32)
+print(min(timeit.repeat(lambda: a @ b.T, number=1, repeat=5)))
+"""
 
 
 def run_process(*command: object, threads: int) -> tuple[dict[str, float], str]:
@@ -45,6 +50,11 @@ def best_of(work: Callable[[], object], repeats: int = 3) -> float:
 def yardstick() -> float:
     """GFLOP/s of numpy's matrix product on one thread, which carries a time to another machine."""
     return round(float(run_process(sys.executable, "-c", YARDSTICK, threads=1)[1]), 1)
+
+
+def product_seconds() -> float:
+    """The time of one product of 10,000 x 10,000 x 300, by numpy on one thread."""
+    return float(run_process(sys.executable, "-c", PRODUCT, threads=1)[1])
 
 
 def without_bfloat16() -> AbstractContextManager:

@@ -11,6 +11,7 @@ from biospere_lib.core.draws import Draws
 from biospere_lib.core.linalg import principal_axes
 from biospere_lib.core.maps import normalise
 from biospere_lib.datasets import Dataset, sources
+from biospere_lib.datasets.toy import toy_pair
 
 CPU = torch.device("cpu")
 dataset = cache(bs.load_dataset)
@@ -32,6 +33,21 @@ def english_spanish() -> Dataset:
 
     spanish = hub_table("FacebookAI/xlm-roberta-base", "es")
     return Dataset("bert en, xlm-r es", sources.bert("en"), spanish, ("en", "es"), gold)
+
+
+def through_english(pair: Dataset) -> Dataset:
+    """MUSE pairs each language with English. Two words that share an English one count as a pair."""
+
+    def gold(split: str, reverse: bool) -> bs.Dictionary:
+        first, second = pair.languages[:: -1 if reverse else 1]
+        onwards: dict[str, list[str]] = {}
+        for part in ("train", "test"):
+            for english, word in sources.muse("en", second, part).pairs:
+                onwards.setdefault(english, []).append(word)
+        known = sources.muse(first, "en", split).pairs
+        return bs.Dictionary([(a, b) for a, english in known for b in onwards.get(english, [])])
+
+    return replace(pair, dictionaries=gold)
 
 
 def changed(
@@ -80,6 +96,12 @@ def pure_noise(side: bs.Embeddings, draws: Draws) -> bs.Embeddings:
 def shuffled_dimensions(side: bs.Embeddings, draws: Draws) -> bs.Embeddings:
     order = draws.uniform(len(side), side.dimensions).argsort(0)
     return bs.Embeddings(side.words, side.vectors.gather(0, order))
+
+
+def other_concepts(seed: int) -> Dataset:
+    """Two generated languages with clusters of their own."""
+    source, target = (toy_pair(3000, 50, seed=n)[side] for side, n in enumerate((seed, seed + 100)))
+    return replace(dataset("toy"), source=source, target=target)
 
 
 def disjoint_topics(name: str, seed: int) -> Dataset:

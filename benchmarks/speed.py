@@ -18,14 +18,25 @@ from unittest import mock
 
 import peers
 import torch
-from measure import RESULTS, best_of, record, run_process, without_bfloat16, yardstick
-from pairs import reported_gold
+from measure import (
+    RESULTS,
+    best_of,
+    product_seconds,
+    record,
+    run_process,
+    without_bfloat16,
+    yardstick,
+)
+from pairs import pure_noise, reported_gold
 
 import biospere_lib as bs
 from biospere_lib.companion.runner.sources import chapters
 from biospere_lib.core import linalg, neighbours
+from biospere_lib.core.draws import Draws
 from biospere_lib.core.maps import normalise
 from biospere_lib.datasets.toy import toy_pair
+from biospere_lib.fitting import attempt
+from biospere_lib.formats.npz import write_npz
 from biospere_lib.formats.word2vec import write_text
 from biospere_lib.methods.biospere import MUSE_TRAINING, PLAIN_TRAINING
 from biospere_lib.paper import align, transform
@@ -82,9 +93,10 @@ def english_german(folder: Path, paths: argparse.Namespace) -> Rows:
     theirs = {"seconds": seconds, "peak_mb": stored["peak_mb"], "precision": stored["precision"][0]}
     row = {
         "work": "align, bert-en-de",
-        **aligned(files, threads=1),
+        **min((aligned(files, threads=1) for _ in range(3)), key=lambda cost: cost["seconds"]),
         **against("VecMap, recorded", theirs),
     }
+    row["products"] = round(row["seconds"] / product_seconds(), 1)
     exports = (folder / "out" / name for name in ("source.vec", "target.vec"))
     yield row | {"by_vecmaps_script": peers.vecmap_score(paths.vecmap, *exports, files[2])[1]}
     yield {"work": "align, bert-en-de", **aligned(files, threads=2)}
@@ -198,6 +210,32 @@ def growth(folder: Path, paths: argparse.Namespace) -> Rows:
     )
 
 
+def full_size(folder: Path, paths: argparse.Namespace) -> Rows:
+    pair, out = bs.load_dataset("spacy-en-de"), folder / "out"
+    files = [folder / name for name in ("source.npz", "target.npz", "gold.txt")]
+    for side, file in zip((pair.source, pair.target), files):
+        write_npz(side, file)
+    files[2].write_text("".join(f"{a} {b}\n" for a, b in pair.gold().pairs), "utf-8")
+    yield {"work": "align, spacy-en-de, 200,000 words", **aligned(files, threads=2)}
+    lexicons = []
+    for options in (["--all"], ["--all", "--approximate"]):
+        cost, text = run_process(*BIOSPERE, "translate", out, *options, threads=2)
+        lexicons.append({line.rsplit("\t", 2)[0] for line in text.splitlines()})
+        if len(lexicons) == 2:
+            cost["recall"] = round(100 * len(lexicons[0] & lexicons[1]) / len(lexicons[0]), 2)
+        yield {"work": f"translate {' '.join(options)}, 200,000 words", "threads": 2, **cost}
+
+
+def failure(folder: Path, paths: argparse.Namespace) -> Rows:
+    finnish = bs.load_dataset("spacy-en-fi", 20_000)
+    noise = pure_noise(finnish.target, Draws(0, torch.device("cpu")))
+    for name, target in (("noise", noise), ("Finnish", finnish.target)):
+        report = attempt(finnish.source, target).report
+        outcome = "aligned" if report["aligned"] else "declined"
+        work = f"fit, English with {name}, 20,000 words, {outcome}"
+        yield {"work": work, "threads": 2, "seconds": report["seconds"]}
+
+
 def loading(folder: Path, paths: argparse.Namespace) -> Rows:
     files = generated_files(folder, 200_000)
     ours, theirs = (peers.loading(files[0], reader) for reader in ("biospere", "gensim"))
@@ -234,6 +272,8 @@ SECTIONS = (
     rcsls,
     kernels,
     growth,
+    full_size,
+    failure,
     loading,
     large_files,
     notebooks,

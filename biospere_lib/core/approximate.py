@@ -1,6 +1,7 @@
 """Ranking by CSLS through faiss indexes, which look only where a word's neighbours are likely to be."""
 
 import math
+from typing import Any
 
 import faiss
 import numpy as np
@@ -14,11 +15,13 @@ from .shortlists import Neighbours
 
 FEWEST_INDEXED = 10_000
 """Below this an index has too few words to train on, and saves nothing."""
-RECHECKED = 4
+RECHECKED = 5
 """For each neighbour asked for, so many that the short codes suggest are compared exactly."""
 TRIAL_WORDS, TRIAL_DEPTH = 500, 5
-HUBNESS_RECALL, RANKING_RECALL = 0.96, 0.99
+HUBNESS_RECALL, RANKING_RECALL = 0.96, 0.985
 """A neighbour that is missed changes a mean cosine very little."""
+LEVER = 0.3
+"""The extra coordinate of a query. This keeps that of a target about as small."""
 QUERIES_AT_ONCE = 20_000
 
 
@@ -30,7 +33,10 @@ def approximate_top_k_by_csls(
     r_y = near_y.scores.mean(1)
     # One more coordinate carries the penalty into the dot product.
     mean = r_y.mean()
-    queries, targets = pad(x, (0, 1), value=0.5), torch.cat([y, (mean - r_y)[:, None]], 1)
+    queries, targets = (
+        pad(x, (0, 1), value=LEVER),
+        torch.cat([y, (mean - r_y)[:, None] / 2 / LEVER], 1),
+    )
     scores, rows = approximate_top_k(queries, targets, k, RANKING_RECALL, progress)
     scores -= mean / 2
     cosines = (scores + r_y[rows] / 2).topk(min(NEIGHBOURHOOD, rows.shape[1])).values
@@ -49,15 +55,17 @@ def approximate_top_k(
     # Each code stands for two coordinates, and faiss reads the codes in pairs.
     queries, keys = (pad(side, (0, -y.shape[1] % 4)).cpu().numpy() for side in (x, y))
     cells, width = 2 * math.isqrt(len(y)), keys.shape[1]
-    index = faiss.index_factory(
-        width, f"IVF{cells},PQ{width // 2}x4fs,RFlat", faiss.METRIC_INNER_PRODUCT
+    # A random rotation evens out the coordinates, which faiss rounds on one scale.
+    index: Any = faiss.index_factory(
+        width, f"RR{width},IVF{cells},PQ{width // 2}x4fs,RFlat", faiss.METRIC_INNER_PRODUCT
     )
     inverted, index.k_factor = faiss.extract_index_ivf(index), RECHECKED
+    inverted.cp.niter = 6
     index.train(keys[:: max(1, len(keys) // (50 * cells))])
     index.add(keys)
     step = max(1, len(x) // TRIAL_WORDS)
     wanted = top_k(x[::step], y, min(k, TRIAL_DEPTH)).rows.cpu().numpy()
-    for inverted.nprobe in np.geomspace(8, cells, 16).round().astype(int).tolist():
+    for inverted.nprobe in np.geomspace(cells / 25, cells, 14).round().astype(int).tolist():
         found = index.search(queries[::step], k)[1]
         if (found[:, :, None] == wanted[:, None]).any(1).mean() >= recall:
             break

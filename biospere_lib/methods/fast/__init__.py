@@ -12,7 +12,7 @@ from ..task import Method, Task
 from .grow import GrowSettings, grow
 from .search import SearchSettings, search
 from .tune import TuneSettings, tune
-from .widen import WidenSettings, widen, widen
+from .widen import WidenSettings, widen
 
 AMPLE_SEEDS_PER_DIMENSION = 3
 

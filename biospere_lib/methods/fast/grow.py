@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag, pad
+from torch.nn.functional import embedding, embedding_bag, pad
 
 from ...core.linalg import cross, identity
 from ...core.maps import Affine, Chain, Space
@@ -26,11 +26,13 @@ RECIPROCITY, SOFTENING = 0.4, 0.75
 """Powers of the partner's belief in a pair, and of the product with the word's own."""
 NEGLIGIBLE = 0.02
 REWEIGHT = 0.7
-RESTORED, FINALLY_RESTORED = 0.28, 0.12
+RESTORED = 0.25
+"""Correspond undoes all of its whitening, with a power of 0.5. Half of it retrieves better."""
 SHRINKAGE = 1.5
 """Whitening is damped by this many pairs for each dimension."""
+CACHED_WORDS = 256
 SEED_WEIGHT = 2
-"""That of a pair that both of its words are sure of."""
+"""The weight of a pair that both of its words are sure of."""
 
 
 class GrowSettings(Settings):
@@ -66,25 +68,22 @@ def grow(
     sizes = min(settings.first_words, last_words), last_words
     shares, total = (settings.first_share, settings.last_share), settings.rounds * settings.fits
     history = []
-    for number in counted("Grow", total, progress):
-        earlier_rounds, earlier_fits = divmod(number - 1, settings.fits)
-        words = round(_between(sizes, earlier_rounds + 1, settings.rounds))
-        u, v = space(x[:words], y[:words])
-        if earlier_fits:
-            cosines = _listed_cosines(u, v, lists[0]), _listed_cosines(v, u, lists[1])
-        else:
-            cosines, lists = zip(*top_k_both_ways(u, v, NEIGHBOURHOOD))
-        share, sharpness = (_between(ends, number, total) for ends in (shares, SHARPNESS))
-        believed = _with_seeds(weigh(cosines, lists, share, sharpness), seeds)
-        if number < total:
-            space = fit_weighted(x, y, believed, round(_between(DIMENSIONS, number + 1, total)))
-        else:
-            space = with_rarity(
-                x, y, fit_weighted(x, y, believed, restored=FINALLY_RESTORED), last_words
-            )
-        if earlier_fits == settings.fits - 1:
-            history.append({"words": words, "pairs": float(believed.weights.sum() / 2)})
-    return Growth(space, tuple(history))
+    lists: tuple[Tensor, ...]
+    cosines: tuple[Tensor, ...]
+    for earlier in (number - 1 for number in counted("Grow", settings.rounds, progress)):
+        words, lists = round(_between(sizes, earlier + 1, settings.rounds)), ()
+        for step in range(earlier * settings.fits + 1, (earlier + 1) * settings.fits + 1):
+            u, v = space(x[:words], y[:words])
+            if lists:
+                cosines = _listed_cosines(u, v, lists[0]), _listed_cosines(v, u, lists[1])
+            else:
+                cosines, lists = zip(*top_k_both_ways(u, v, NEIGHBOURHOOD))
+            share, sharpness = (_between(ends, step, total) for ends in (shares, SHARPNESS))
+            believed = _with_seeds(weigh(cosines, lists, share, sharpness), seeds)
+            kept = round(_between(DIMENSIONS, step + 1, total)) if step < total else None
+            space = fit_weighted(x, y, believed, kept)
+        history.append({"words": words, "pairs": float(believed.weights.sum() / 2)})
+    return Growth(with_rarity(x, y, space, last_words) if history else space, tuple(history))
 
 
 def _between(ends: tuple[float, float], step: int, steps: int) -> float:
@@ -93,10 +92,9 @@ def _between(ends: tuple[float, float], step: int, steps: int) -> float:
 
 
 def _listed_cosines(u: Tensor, v: Tensor, lists: Tensor) -> Tensor:
-    blocks = zip(u.split(256 if u.is_cpu else len(u)), lists.split(256 if u.is_cpu else len(u)))
-    return torch.cat(
-        [(torch.embedding(v, rows) @ own[:, :, None])[:, :, 0] for own, rows in blocks]
-    )
+    size = CACHED_WORDS if u.is_cpu else len(u)
+    blocks = zip(u.split(size), lists.split(size))
+    return torch.cat([embedding(rows, v) @ own[:, :, None] for own, rows in blocks])[:, :, 0]
 
 
 def weigh(
@@ -136,7 +134,6 @@ def fit_weighted(
     y: Tensor,
     believed: SoftDictionary,
     dimensions: int | None = None,
-    restored: float = RESTORED,
 ) -> Space:
     """Correspond on weighted pairs about their means, keeping its best supported `dimensions`."""
     pairs, weights = believed
@@ -155,6 +152,8 @@ def fit_weighted(
         pairs[order, 1], y, counts.cumsum(0) - counts, mode="sum", per_sample_weights=weights[order]
     )
     covariance = cross(x.index_select(0, words), partners) - torch.outer(*means)
-    space = reweighted(covariance, *scatters, REWEIGHT, restored).space
-    matrices = (chain.steps[0].matrix[:, :dimensions] for chain in (space.source, space.target))
+    space = reweighted(covariance, scatters[0], scatters[1], REWEIGHT, RESTORED).space
+    matrices = (
+        chain.steps[0].linear_part(x)[:, :dimensions] for chain in (space.source, space.target)
+    )
     return Space(*(Chain((Affine(m, -mean @ m),)) for m, mean in zip(matrices, means)))
