@@ -19,7 +19,7 @@
 # ## BioSpere, the paper's method
 #
 # `--method biospere` with its quick preset, on at most 20,000 words a side and two threads. Scores
-# are means over the runs that were called aligned, or over all if none was. `fast` has one seed.
+# are means over the runs that were called aligned, or over all if none was.
 #
 # Align was tuned on bert-en-de and spacy-en-fr alone. Generate was too, but it then fell short on
 # spacy-en-de, and its quick settings were revised on that pair's training split. The other pairs
@@ -33,7 +33,7 @@ from biospere_lib.companion.figures import panels, say, say_recorded, table
 
 adversarial, cells = recorded("cyclegan"), {}
 for run in adversarial["rows"]:
-    cells.setdefault((run["data"], run["method"]), []).append(run)
+    cells.setdefault(run["data"], []).append(run)
 
 
 def outcome(runs):
@@ -47,17 +47,50 @@ def outcome(runs):
 
 
 table(
-    ["Pair", "Method", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
-    [(*cell, *outcome(cells[cell])) for cell in sorted(cells)],
+    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
+    [(pair, *outcome(cells[pair])) for pair in sorted(cells)],
 )
 say_recorded(adversarial)
 
 # %% [markdown]
 # ## `fast`, this book's default
 #
-# Its default settings, ten seeds on each pair. The scores are means over
-# the runs that were called aligned, and the times are for one thread, beside other work. No
-# setting was chosen by looking at the starred pairs.
+# Its default settings. The times are for one thread, beside other work. The search and Grow were
+# tuned on the training splits of spacy-en-fr, spacy-en-ro and bert-en-de, with one setting revised on
+# word2vec-es-en. The axis for rare words was tuned on the training split of full-size spacy-en-de.
+#
+# First come spaCy's vectors, on at most 20,000 words a side. Two words count as a pair without
+# English if MUSE gives them the same English word, which is a looser test.
+
+# %%
+spoken, by_language = recorded("languages"), {}
+for run in spoken["rows"]:
+    by_language.setdefault(run["pair"] + ", --spelling" * run["spelling"], []).append(run)
+table(
+    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
+    [(pair, *outcome(runs)) for pair, runs in by_language.items()],
+)
+say_recorded(spoken)
+
+# %% [markdown]
+# With a seed dictionary, on spacy-en-de, beside two supervised baselines. The seeds come from the
+# training split, and 500 words of the test split score them. A vocabulary of 1,000 has no test
+# words, so there 300 words of the training split are set aside.
+
+# %%
+seeded, methods = recorded("seeded"), ("fast", "geomm", "rcsls")
+table(
+    ["Words a side", "Seed words", *methods],
+    [
+        (r["words"], r["seed_words"], *(r.get(m, "not run") for m in methods))
+        for r in seeded["rows"]
+    ],
+)
+say_recorded(seeded)
+
+# %% [markdown]
+# Then smaller pairs from other models. The scores are means over the runs that were called aligned,
+# or over all if none was. No setting was chosen by looking at the starred pairs.
 
 # %%
 benchmark, by_pair = recorded("robustness"), {}
@@ -70,21 +103,12 @@ def average(runs, *keys):
 
 
 table(
-    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s", "Longest s"],
-    [
-        (
-            pair,
-            f"{sum(run['aligned'] for run in runs)} of {len(runs)}",
-            *average(runs, "forward", "backward"),
-            min(run["forward"] for run in runs if run["aligned"]),
-            *(round(summary(run["seconds"] for run in runs)) for summary in (median, max)),
-        )
-        for pair, runs in by_pair.items()
-    ],
+    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
+    [(pair, *outcome(runs)) for pair, runs in by_pair.items()],
 )
 keys = "spelling_forward", "spelling_backward", "confident_tenth"
 table(
-    ["Pair", "With --spelling, forward", "Backward", "Most confident tenth, right"],
+    ["Pair", "Re-ranked by spelling, forward", "Backward", "Most confident tenth, right"],
     [(pair, *average(runs, *keys)) for pair, runs in by_pair.items() if keys[0] in runs[0]],
 )
 say_recorded(benchmark)
@@ -102,7 +126,7 @@ say_recorded(benchmark)
 # one had another job on the other core. VecMap's long run on bert-en-de was made once, by
 # `benchmarks/record_vecmap.py` with the other core busy, and is scaled by the speed of a matrix
 # product on the machine at hand. Pass the peers' checkouts with `--vecmap`, `--muse` and
-# `--fasttext`.
+# `--fasttext`. A *product* is numpy's time for one of 10,000 × 10,000 × 300, in the same run.
 
 # %%
 sections = (
@@ -113,6 +137,8 @@ sections = (
     "loading",
     "large-files",
     "growth",
+    "full-size",
+    "failure",
 )
 records = {name: recorded(f"speed-{name}") for name in sections}
 rows = [row for record in records.values() for row in record["rows"]]
@@ -120,6 +146,7 @@ rows = [row for record in records.values() for row in record["rows"]]
 
 def cost(row, side=""):
     parts = {"seconds": "{:,.4g} s", "peak_mb": "{:,} MB", "precision": "{:.1f}%"}
+    parts |= {"recall": "recall {:.1f}%", "products": "{:.1f} products"}
     return ", ".join(
         form.format(row[side + key]) for key, form in parts.items() if side + key in row
     )
@@ -149,8 +176,8 @@ say(
     f"{rows[0]['by_vecmaps_script']:.1f} where ours gives {rows[0]['precision']:.1f}. The "
     f"machine had {machine['cores']} cores of an {machine['cpu']}, on each of which numpy "
     f"multiplies matrices at {machine['yardstick_gflops']:.0f} GFLOP/s. We multiply through the "
-    "oneDNN library inside torch, and networks train in bfloat16 where the processor has "
-    "instructions for it. The tables show what each is worth here; elsewhere our lead may be "
+    "oneDNN library inside torch on processors with AVX-512, and networks train in bfloat16 where the processor has "
+    "instructions for it. Elsewhere our lead may be "
     "smaller. pycpd is given float64, since it underflows in float32."
 )
 say_recorded({"machine": machine, "command": f"python benchmarks/speed.py {' '.join(sections)}"})

@@ -9,9 +9,9 @@
 # %% [markdown]
 # # Beyond the paper: `fast`, this book's default
 #
-# Everything in this chapter is ours, not the paper's. `fit` keeps Correspond, Transform and
-# Generate, but it does not start with a GAN. It starts with *soft matching*, which takes seconds
-# where the CycleGAN takes minutes. You need chapters 1, 3 and 4.
+# Everything in this chapter is ours, not the paper's. `fit` keeps Correspond, but it does not start
+# with a GAN. It starts with *soft matching*, which takes seconds where the CycleGAN takes minutes.
+# You need chapters 1, 3 and 4.
 
 # %% tags=["parameters"]
 data = "bert-en-de"
@@ -29,7 +29,7 @@ from biospere_lib.companion.figures import Points, bars, lines, movie, panels, s
 from biospere_lib.core.linalg import dots, principal_axes, unit
 from biospere_lib.core.maps import Space
 from biospere_lib.core.neighbours import match, top_k
-from biospere_lib.methods.fast.profiles import profile_pairs
+from biospere_lib.methods.signatures import signatures
 from biospere_lib.methods.soft_matching import MatchSettings, expected_cross, soft_match
 from biospere_lib.paper.correspond import induce
 
@@ -39,27 +39,45 @@ x, y = example.x, example.y
 # %% [markdown]
 # ## A faint first hint
 #
-# Sort a word's similarities to the other words of its own language. That *profile* says whether
-# it lives in a crowd or alone, and does not change when the space is turned. VecMap (Artetxe et
-# al., 2018) pairs words by it:
+# Frequent words tend to translate to frequent words, but a word's own rank is a noisy guide. Its
+# *neighbourhood* is a better one: months, surnames and function words each keep company of their own
+# kind, in any language. And a word's neighbours stay the same when the space is turned.
 #
-# $$\operatorname{profile}(x_i) = \operatorname{sort}\big((X X^\top)^{1/2}_{i\cdot}\big)$$
+# So we describe each word's 30 nearest neighbours by four numbers: how frequent they are, how mixed
+# in frequency, how close, and how often they count the word as a neighbour in return. We average each
+# number over the neighbours twice more, and put it on a common scale. That is the word's *signature*
+# $s$. Here is the first of the four:
 
 
 # %%
-def profiles(vectors):
-    u, s, _ = torch.linalg.svd(vectors, full_matrices=False)
-    return (u * s @ u.T).sort().values
+def company(vectors, rounds=3):
+    around = top_k(vectors, vectors, 31).rows
+    value = (torch.arange(len(vectors), device=vectors.device) + 5).log()
+    for _ in range(rounds):
+        value = value[around].mean(1)
+    return value
 
 
-assert torch.allclose(profiles(x[:500]), profiles(-x[:500].flip(1)), atol=1e-3)
-hint = profile_pairs(x, y, 2000, quantiles=250)
+start = MatchSettings()
+words = min(start.words, len(x), len(y))
+signed = signatures(x[:words]), signatures(y[:words])
+known = example.gold.rows(example.source, example.target)
+i, j = known[(known < words).all(1)].T
+clues = {
+    "own rank": (company(x[:words], 0), company(y[:words], 0)),
+    "neighbours' rank": (company(x[:words], 1), company(y[:words], 1)),
+    "averaged twice more": (company(x[:words]), company(y[:words])),
+}
+agreement = [float(torch.stack([a[i], b[j]]).corrcoef()[0, 1]) for a, b in clues.values()]
+bars(clues, {"correlation": agreement}, "Correlation of a word with its translation")
 
 # %%
+hint = top_k(*(unit(side.traits) for side in signed), 1).rows[:, 0]
+hint = torch.stack([torch.arange(words, device=x.device), hint], 1)
 say(
-    f"{example.share_right(hint):.1f}% of these pairs are right by “{example.gold.name}”. Even "
-    "the wrong ones tend to join words of a similar kind, and that is enough. Other starts use "
-    "a cruder hint still, that frequent words translate to frequent words."
+    f"Pairing words by signature alone gets {example.share_right(hint):.1f}% right by "
+    f"“{example.gold.name}”. But even the wrong pairs tend to join words of a similar kind, and "
+    "that is enough to begin with."
 )
 
 # %% [markdown]
@@ -67,9 +85,10 @@ say(
 #
 # All that we keep is one small matrix, the cross-covariance $C = X^\top P Y$ of the languages
 # under a matching $P$, on their leading principal components. A step has two halves. With $C = U
-# S V^\top$, compare fresh samples of words through $C$, and penalise a gap in frequency rank $r$:
+# S V^\top$, compare fresh samples of words through $C$, reward like signatures, and penalise a gap
+# in frequency rank $r$:
 #
-# $$K_{ij} = \exp\Big( b \cdot \cos\big(x_i U S^{a/2},\; y_j V S^{a/2}\big) - f \, \lvert \log r_i - \log r_j \rvert \Big)$$
+# $$K_{ij} = \exp\Big( b \cdot \cos\big(x_i U S^{a/2},\; y_j V S^{a/2}\big) + g \, s_i \cdot s_j - f \, \lvert \log r_i - \log r_j \rvert \Big)$$
 #
 # Then scale the rows and columns of $K$ in turn until each sums to about one (Sinkhorn, 1964), so
 # that no hub can claim every word. That is the next $P$, which gives the next $C$:
@@ -78,11 +97,12 @@ say(
 
 
 # %%
-def kernel(c, xs, ys, a=1.0, sharpness=3.0, f=2.5):
+def kernel(c, xs, ys, likeness, a=1.0, b=2.5, g=0.35, f=0.6):
     u, s, vt = torch.linalg.svd(c, full_matrices=False)
     cosines = unit(xs @ u * s ** (a / 2)) @ unit(ys @ vt.T * s ** (a / 2)).T
     log_ranks = (torch.arange(len(xs), device=xs.device) + 5).log()
-    return (sharpness * cosines / cosines.std() - f * (log_ranks[:, None] - log_ranks).abs()).exp()
+    gaps = (log_ranks[:, None] - log_ranks).abs()
+    return (b * cosines / cosines.std() + g * likeness - f * gaps).exp()
 
 
 def next_covariance(p, xs, ys):
@@ -93,29 +113,32 @@ def next_covariance(p, xs, ys):
 
 
 xs, ys = x[:1000], y[:1000]
-k = kernel(x[hint[:, 0]].T @ y[hint[:, 1]], xs, ys)
+k = kernel(
+    x[hint[:, 0]].T @ y[hint[:, 1]], xs, ys, signed[0].traits[:1000] @ signed[1].traits[:1000].T
+)
 assert torch.allclose(next_covariance(k, xs, ys), expected_cross(k, xs, ys), atol=1e-5)
 
 # %% [markdown]
-# This is CPD's loop with three changes, each of which guards against locking onto a wrong answer.
+# This is CPD's loop with four changes, each of which guards against locking onto a wrong answer.
 #
 # - **The temperature is held.** $b$ keeps the logits at a fixed spread, so the matching stays
 #   soft at any dimension.
 # - **The words change at every step.** A chance match cannot vote for itself, and only structure
 #   that holds for all words survives.
 # - **The focus $a$ falls.** At first only the strongest directions of $C$ count, so topics are
-#   matched before words.
+#   matched before words. The weight $g$ of the signatures falls too, to nothing.
+# - **A crowd counts for less.** French has dozens of forms of a verb where English has four. So a
+#   word's row or column is scaled to less than one where its neighbours are very close.
 
 # %%
-history = soft_match(x, y, seed=seed, pairs=hint).history
-known = example.gold.rows(example.source, example.target)
+history = soft_match(x, y, seed=seed, signed=signed).history
 
 
 def nearest_is_right(space):
     """Quicker than CSLS, and so a little lower."""
-    words = known[:, 0].unique()
-    best = top_k(*space(x[words], y), 1).rows[:, 0]
-    return example.share_right(torch.stack([words, best], 1))
+    asked = known[:, 0].unique()
+    best = top_k(*space(x[asked], y), 1).rows[:, 0]
+    return example.share_right(torch.stack([asked, best], 1))
 
 
 panels(
@@ -153,32 +176,41 @@ movie(frames, "Step ", "First principal axis of the target", "Second")
 # ## From a start to a result
 #
 # A start either converges or does not, and [a test](10_failure.ipynb) tells which. `fit` makes
-# starts, with varied settings, until one passes. Then come four refinements.
+# starts, with varied settings, until one passes. Some leave the signatures out, since they can
+# mislead when the two sets of vectors were trained in very different ways.
 #
-# 1. **Widen** continues the soft matching in all the dimensions.
-# 2. **Generate** runs two rounds of the paper's Correspond and Transform.
-# 3. **Grow** repeats Correspond on only the most confident pairs, admitting more words in each round. A
-#    map learns a wrong pair by heart and then finds it again; leaving doubtful pairs out lets
-#    their words choose afresh.
-# 4. **Tune** takes 20 gradient steps on a contrastive loss, which pulls each pair together and
-#    pushes its rivals away.
+# Then **Grow** takes the place of Generate. A map has so many parameters that it learns a wrong
+# pair by heart, and then finds it again. So each word shares its belief among its ten nearest
+# candidates and one more answer, “none”:
+#
+# $$p(j \mid i) = \frac{e^{\beta \, \text{CSLS}(i, j)}}{e^{\beta \tau} + \sum_k e^{\beta \, \text{CSLS}(i, k)}}$$
+#
+# Correspond is fitted to the pairs, each weighted by the beliefs of its two words. At first the
+# threshold $\tau$ is so high that only one word in sixteen has a candidate above it, and the others
+# can choose afresh. Then it falls, while rarer words are let in. The candidates are found three
+# times, and each list serves for four fits.
 
 # %%
 stages = {
-    "start and Generate": {"widen.steps": 0, "grow.rounds": 0, "tune.steps": 0},
-    "with Widen": {"grow.rounds": 0, "tune.steps": 0},
-    "with Grow": {"tune.steps": 0},
-    "with Tune": None,
+    "the start": {"grow.rounds": 0},
+    "Grow, one fit a list": {"grow.fits": 1},
+    "Grow, trusting 70% at once": {"grow.first_share": 0.7},
+    "Grow": None,
 }
 fits = {name: example.fitted(seed, preset, changes) for name, changes in stages.items()}
-scores = [example.score_of(one) for one in fits.values()]
-bars(fits, {"right": scores}, "Words translated correctly (%)")
+fitted = fits["Grow"]
+bars(
+    fits,
+    {"right": [example.score_of(one) for one in fits.values()]},
+    "Words translated correctly (%)",
+)
 
 # %%
 say(
-    f"The whole fit took {fits['with Tune'].report['seconds']:.0f} s on the machine that built "
-    f"this page, verdict included, and gets {scores[-1]:.1f}% right. One seed cannot rank steps "
-    "that differ by a point."
+    f"The whole fit took {fitted.report['seconds']:.0f} s on the machine that built this page, "
+    f"verdict included, and gets {example.score_of(fitted):.1f}% right. One seed cannot rank "
+    "variants that differ by a point. With over 25,000 words, Grow also spends its weakest axis on "
+    "how rare each word seems, so that rare compounds do not crowd out common translations."
 )
 
 # %% [markdown]
@@ -187,10 +219,10 @@ say(
 # Nearly all the work in any aligner is comparing words with words, at $2 n m d$ operations for $n
 # \times m$ words in $d$ dimensions. VecMap makes that comparison for the full vocabulary in each
 # of hundreds of rounds. Soft matching makes it for a small sample in few dimensions, and the full
-# vocabulary is compared only a handful of times, at the end.
+# vocabulary is compared only twice: in the last round of Grow, and for the exported dictionary.
 
 # %%
-start, n, d = MatchSettings(), min(len(x), 20_000), x.shape[1]
+n, d = min(len(x), 20_000), x.shape[1]
 table(
     ["Comparison", "Billions of operations"],
     [
@@ -211,7 +243,7 @@ table(
 # one are searched again.
 
 # %%
-u, v = (side.vectors[:6000] for side in fits["with Tune"].sides())
+u, v = (side.vectors[:6000] for side in fitted.sides())
 product = min(timeit.repeat(lambda: float(dots(u, v)[0, 0]), number=1, repeat=3))
 search = min(timeit.repeat(lambda: match((u, v)), number=1, repeat=3))
 
@@ -221,24 +253,24 @@ say(f"Here the exact search took {search / product:.1f} times as long as one bar
 # %% [markdown]
 # ## Summary
 #
-# Keep the matching soft, resample the words, and go from coarse to fine. The [measured
-# figures](../book/figures.ipynb) have the times and scores beside other tools. Next, [try it on
+# Begin from neighbourhoods, keep the matching soft, resample the words, and go from coarse to fine.
+# The [measured figures](../book/figures.ipynb) have the times and scores beside other tools. Next, [try it on
 # your own vectors](09_your_vectors.ipynb).
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# Run a start with the focus held at its last value, and one with a much sharper matching. Do they
-# converge sooner or later, and do they end higher or lower?
+# Run a start without the signatures, and one with a much sharper matching. Do they converge sooner
+# or later, and do they end higher or lower?
 
 # %% tags=["solution"]
-variants = {"as it is": {}, "focus held": {"first_focus": 0.6}, "sharpness 8": {"sharpness": 8}}
+variants = {"as it is": {}, "no signatures": {"signature": 0}, "sharpness 8": {"sharpness": 8}}
 curves = {
-    name: soft_match(x, y, MatchSettings(**changes), seed, pairs=hint).history[::3]
+    name: soft_match(x, y, MatchSettings(**changes), seed, signed=signed).history[::3]
     for name, changes in variants.items()
 }
 right = {name: [nearest_is_right(one.space) for one in run] for name, run in curves.items()}
-say("On an easy pair haste may pay. The defaults were chosen on pairs where it does not.")
+say("An easy pair may forgive either. The defaults were chosen on English with Romanian.")
 lines([one.step for one in history[::3]], right, "Step", "Right (%)")
 
 # %% [markdown] tags=["exercise"]
@@ -263,8 +295,8 @@ say(
 from dataclasses import replace
 
 say(
-    f"The score goes from {scores[-1]:.1f} to "
-    f"{example.score_of(replace(fits['with Tune'], spelling=True)):.1f}. Spelling "
+    f"The score goes from {example.score_of(fitted):.1f} to "
+    f"{example.score_of(replace(fitted, spelling=True)):.1f}. Spelling "
     "helps with names and cognates, which MUSE's dictionaries are full of, and misleads where one "
     "vocabulary holds words of the other language. So we report it apart."
 )

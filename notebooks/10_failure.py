@@ -40,7 +40,7 @@ from biospere_lib.companion.figures import (
 from biospere_lib.core.draws import Draws
 from biospere_lib.core.maps import normalise
 from biospere_lib.core.neighbours import top_k
-from biospere_lib.methods.fast.search import SearchSettings, search
+from biospere_lib.methods.fast.search import SearchSettings, lead, search
 from biospere_lib.methods.soft_matching import soft_match
 from biospere_lib.methods.verdict import REGROWTH, Validator, regrowth, scrambled
 from biospere_lib.paper.correspond import induce
@@ -119,10 +119,10 @@ bars(["share of mutual pairs", "criterion", "regrowth"], signs, "Value")
 
 # %%
 def regrow(u, v, space, hints=50):
-    pairs = induce(u, v, [space], 5000).most_confident(0.5)
+    pairs = induce(u, v, [space], REGROWTH.words).most_confident(0.5)
     given, others = pairs[draws.permutation(len(pairs))].tensor_split([hints])
     fresh = soft_match(u, v, REGROWTH, seed, pairs=given).space
-    best = top_k(*fresh(u[others[:, 0]], v[:5000]), 1).rows[:, 0]
+    best = top_k(*fresh(u[others[:, 0]], v[: REGROWTH.words]), 1).rows[:, 0]
     return float((best == others[:, 1]).float().mean())
 
 
@@ -141,7 +141,7 @@ say(
 
 # %% [markdown]
 # Does the verdict tell the truth? Each mark is a whole run, scored afterwards on MUSE's test
-# words.
+# words. Each had three starts.
 
 # %% tags=["hide-input"]
 trial = recorded("verdict")
@@ -165,12 +165,23 @@ trusted = sum(run["aligned"] and run["forward"] < 5 for run in runs)
 doubted = sum(not run["aligned"] and run["forward"] > 40 for run in runs)
 say(
     f"Of {len(runs)} runs, {sum(run['hopeless'] for run in runs)} were hopeless by construction: "
-    f"noise, shuffled dimensions, disjoint topics, or a budget cut short. (On the easy pair even one step finds "
-    f"part of the answer.) {trusted} runs under "
-    f"5% were called aligned, and {doubted} over 40% were called failed. “Aligned” means that "
+    "noise, shuffled dimensions, disjoint topics, or generated languages with no concept in common. "
+    f"{sum(run['hopeless'] and run['aligned'] for run in runs)} of those were called aligned. In "
+    f"all, {trusted} runs under 5% were called aligned, and {doubted} over 40% were called failed. “Aligned” means that "
     "the map is real, and not that it is accurate; between those marks the verdict may go "
     "either way."
 )
+
+# %% [markdown]
+# ## When to give up
+#
+# A hard pair may converge at the twentieth start, so a few failures prove little. But words come
+# in clusters, and even a wrong matching of clusters is stronger than any matching of scrambled
+# vectors. After three failed starts the search measures that *lead*. If it is under 1.04, there
+# is nothing to find, and the search stops.
+
+# %%
+table(["Pair", "Lead"], [(name, f"{lead(u, v, seed):.2f}") for name, (u, v, _) in cases.items()])
 
 # %% [markdown]
 # ## How often
@@ -227,9 +238,11 @@ bars(real, series, "Right (%), MUSE's test words")
 # exits with 3:
 #
 # 1. Check that both files list their most frequent words first, or name their languages.
-# 2. Give it known pairs with `--seed-dictionary`, or try `--identical`.
-# 3. Let it search longer with `--set search.starts=300`, or try `--method biospere`, which
-#    [aligns some pairs](../book/figures.ipynb) that `fast` does not.
+# 2. Try `--spelling`, which starts from words that look alike, even across scripts. That is how
+#    [Finnish is aligned](../book/figures.ipynb).
+# 3. Give it known pairs with `--seed-dictionary`.
+# 4. Let it search longer with `--set search.starts=300`, or give `align-many` a third language
+#    that is close to both.
 #
 # ## Exercises
 

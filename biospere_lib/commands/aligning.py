@@ -60,7 +60,9 @@ def align(
     seed_dictionary: Annotated[Path | None, Option(help="Start from these known pairs.")] = None,
     columns: options.Columns = None,
     identical: Annotated[bool, Option("--identical", help="Start from words spelt alike.")] = False,
-    spelling: Annotated[bool, Option("--spelling", help="Also rank by spelling.")] = False,
+    spelling: Annotated[
+        bool, Option("--spelling", help="Start from words that look alike, and rank by spelling.")
+    ] = False,
     fixed_target: Annotated[bool, Option("--fixed-target", help="Move only the source.")] = False,
     preset: options.Preset = "quick",
     changes: options.Changes = None,

@@ -46,8 +46,10 @@ def settings_table(stages, presets, listed=()):
 # %% [markdown]
 # ## fast
 #
-# This book's default: [soft matching and four refinements](../../notebooks/08_beyond.ipynb). Its
-# `paper` preset runs Generate at the paper's size.
+# This book's default: [soft matching, then Grow](../../notebooks/08_beyond.ipynb). Its `paper` preset
+# adds three slower stages. Widen continues the soft matching in all the dimensions, Generate is the
+# paper's, and Tune takes gradient steps on a contrastive loss. `correspond` and `transform` are
+# settings of Generate.
 
 # %%
 fast = find_method("fast")

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 import torch
@@ -10,6 +11,8 @@ from conftest import STORED, command, noise, precision, rotation
 from wordfreq import top_n_list
 
 import biospere_lib as bs
+from biospere_lib import many
+from biospere_lib.core.maps import Space
 from biospere_lib.formats import texts
 from biospere_lib.formats.word2vec import write_text
 
@@ -122,6 +125,25 @@ def test_the_default_method_puts_three_languages_of_any_widths_in_one_space(toy)
     assert torch.equal(found["a", "b"].target.vectors, found["b", "c"].source.vectors)
     assert precision(found["a", "c"], toy[2]) > 95
     assert precision(found["b", "c"], bs.Dictionary([(word, word) for word in toy[1].words])) > 95
+
+
+@pytest.mark.slow
+def test_a_language_that_fails_against_the_pivot_is_reached_through_another(toy, monkeypatch):
+    third = bs.Embeddings(toy[1].words, toy[1].vectors @ rotation(32) + 0.02 * noise(1101, 32))
+    real = many.find_method("fast")
+
+    def start(task):
+        """Of the two languages with 1,101 words, only the first finds the pivot."""
+        calls.append(len(task.x))
+        return [Space.linear(rotation(32, 9))] if len(calls) == 2 else real.start(task)
+
+    calls = []
+    monkeypatch.setattr(many, "find_method", lambda _: replace(real, start=start))
+    found = bs.fit_many({"a": toy[0], "b": toy[1], "c": third}, device="cpu")
+    assert calls == [1203, 1203, 1101]
+    assert (found["a", "c"].report["through"], "through" in found["a", "b"].report) == ("b", False)
+    assert precision(found["a", "c"], toy[2]) > 95
+    assert torch.equal(found["a", "c"].target.vectors, found["b", "c"].target.vectors)
 
 
 @pytest.mark.slow

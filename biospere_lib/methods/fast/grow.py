@@ -19,7 +19,7 @@ from ...core.settings import Settings, setting
 from ...paper.correspond import reweighted
 from .rarity import with_rarity
 
-SHARPNESS = 14, 30
+SHARPNESS = 11, 30
 DIMENSIONS = 112, 200
 """In the first fit and in the last. The result has all the dimensions."""
 RECIPROCITY, SOFTENING = 0.4, 0.75
@@ -40,7 +40,7 @@ class GrowSettings(Settings):
     fits: int = setting(4, "Fits on the shortlists of each comparison", ge=1)
     first_words: int = setting(3500, "Most frequent words in the first round", ge=10)
     last_words: int = setting(25_000, "And in the last", ge=10)
-    first_share: float = setting(0.12, "Share of words believed at first", gt=0, le=1)
+    first_share: float = setting(0.06, "Share of words believed at first", gt=0, le=1)
     last_share: float = setting(0.7, "And in the last fit", gt=0, le=1)
 
 
