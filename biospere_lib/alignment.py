@@ -131,9 +131,8 @@ class Alignment(Contents):
         if approximate:
             step = max(1, len(rows) // RECALL_WORDS)
             exact = retriever.search(rows[::step], k).rows
-            recall = 100 * float(
-                (found.rows[::step, :k, None] == exact[:, None]).any(1).float().mean()
-            )
+            kept = (found.rows[::step, :k, None] == exact[:, None]).any(1)
+            recall = 100 * float(kept.float().mean())
         words, found = [source.words[row] for row in rows], self._respelt(rows, found, reverse)
         return Lexicon(self._translations(words, found, k, reverse), recall)
 
@@ -224,13 +223,10 @@ class Alignment(Contents):
         chosen, places = forward.rows[doubtful, 0].unique(return_inverse=True)
         backward = self.search(chosen.tolist(), 1, reverse=True).rows[places, 0]
         mutual[doubtful] = self.word_rows[0][backward] == words[doubtful]
-        parts = (
-            words,
-            *(part[:, 0] for part in (forward.rows, forward.scores, confidence(forward.scores))),
-        )
+        parts = words[:, None], forward.rows, forward.scores, confidence(forward.scores)
         return [
             Pair(source.words[i], target.words[j], *rest)
-            for i, j, *rest in zip(*(part[mutual].tolist() for part in parts))
+            for i, j, *rest in zip(*(part[mutual, 0].tolist() for part in parts))
         ]
 
     @cached_property

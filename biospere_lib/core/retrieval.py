@@ -15,7 +15,7 @@ type Retrieval = Literal["csls", "cosine"]
 
 SAMPLE = 25_000
 """Beyond this many words, hubness is bounded from nearby words and made exact where needed."""
-CELLS, LARGEST_CELL = 256, 2000
+CELLS, LARGEST_CELL = 256, 1000
 SWEPT_SHARE = 0.3
 """With this share of the sources as queries, it is quicker to rank the targets for all of them."""
 UNMEASURED = -2.0

@@ -14,8 +14,8 @@ WEIGHT = 0.3
 CHANCE = 0.4
 """Unrelated words are often this alike, so it earns nothing."""
 COMPARED_WORDS = 5000
-NEARLY_ALIKE = 80
-FEWEST_LETTERS, FEWEST_CONSONANTS = 5, 4
+BY_LETTERS, BY_CONSONANTS = (80, 5), (90, 4)
+"""The least likeness of a pair, in percent, and the least length of its words."""
 FEWEST_VOWELS = 0.15
 """With a lower share of vowels, a script is taken to leave them out, as Hebrew and Arabic do."""
 
@@ -42,10 +42,10 @@ def look_alikes(source: list[str], target: list[str]) -> Tensor:
         [re.sub("[^a-z]", "", anyascii(word).lower()) for word in words[:COMPARED_WORDS]]
         for words in (source, target)
     ]
-    shortest = FEWEST_LETTERS
+    cutoff, shortest = BY_LETTERS
     if any(map(_lacks_vowels, sides)):
-        sides, shortest = [list(map(_consonants, words)) for words in sides], FEWEST_CONSONANTS
-    likeness = process.cdist(*sides, scorer=fuzz.ratio, score_cutoff=NEARLY_ALIKE, dtype=np.uint8)
+        sides, (cutoff, shortest) = [list(map(_consonants, side)) for side in sides], BY_CONSONANTS
+    likeness = process.cdist(*sides, scorer=fuzz.ratio, score_cutoff=cutoff, dtype=np.uint8)
     long_source, long_target = (np.strings.str_len(words) >= shortest for words in sides)
     likeness *= long_source[:, None] & long_target
     rows, partners = np.arange(len(likeness)), likeness.argmax(1)
@@ -59,5 +59,5 @@ def _lacks_vowels(words: list[str]) -> bool:
 
 
 def _consonants(word: str) -> str:
-    """Such scripts also mark long vowels with y, v, w and h, and have one letter for some pairs."""
-    return re.sub("[aeiouyvwh]", "", word).translate(str.maketrans("cqfz", "kkps"))
+    """Such scripts mark vowels with y, v, w and h, and may have one letter for b and v, or f and p."""
+    return re.sub("[aeiouyvwhb]", "", word).translate(str.maketrans("cqfz", "kkps"))
