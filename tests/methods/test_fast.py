@@ -84,7 +84,7 @@ def test_a_pair_of_double_weight_counts_as_two(twins):
 
 def test_a_long_tail_gets_an_axis_for_rarity_and_a_short_one_does_not():
     ranks = (torch.arange(2000) + 500).log()
-    x = normalise(noise(2000, 200) + 10 * ranks[:, None] * rotation(200)[0])
+    x = normalise(noise(2000, 200) + 8 * (ranks - ranks.mean())[:, None] * rotation(200)[0])
     space = Space.linear(torch.eye(200), torch.eye(200))
     mapped = with_rarity(x, x, space, 1000).target(x)
     assert torch.stack([mapped[:, -1], ranks]).corrcoef()[0, 1] > 0.85
