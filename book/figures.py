@@ -127,6 +127,9 @@ say_recorded(benchmark)
 # `benchmarks/record_vecmap.py` with the other core busy, and is scaled by the speed of a matrix
 # product on the machine at hand. Pass the peers' checkouts with `--vecmap`, `--muse` and
 # `--fasttext`. A *product* is numpy's time for one of 10,000 × 10,000 × 300, in the same run.
+#
+# The rows for word2vec-es-en, for generated vectors and for the notebooks were measured with slower
+# defaults and another neighbour search than today's.
 
 # %%
 sections = (
@@ -170,11 +173,11 @@ table(
     ["Work", "Threads", "Ours"],
     [(r["work"], r["threads"], cost(r)) for r in rows if "peer" not in r],
 )
-machine = records["kernels"]["machine"]
+machine = records["english-german"]["machine"]
 say(
     "On our exported vectors, VecMap's own evaluation script gives "
     f"{rows[0]['by_vecmaps_script']:.1f} where ours gives {rows[0]['precision']:.1f}. The "
-    f"machine had {machine['cores']} cores of an {machine['cpu']}, on each of which numpy "
+    f"machine of that run had {machine['cores']} cores of an {machine['cpu']}, on each of which numpy "
     f"multiplies matrices at {machine['yardstick_gflops']:.0f} GFLOP/s. We multiply through the "
     "oneDNN library inside torch on processors with AVX-512, and networks train in bfloat16 where the processor has "
     "instructions for it. Elsewhere our lead may be "
