@@ -6,8 +6,14 @@ import torch
 from conftest import noise
 
 import biospere_lib as bs
-from biospere_lib.core import devices
+from biospere_lib.core import devices, linalg
 from biospere_lib.core.linalg import cross, dots, ridge
+
+
+@pytest.fixture(autouse=True)
+def through_onednn(monkeypatch):
+    """Also on processors that would leave it unused."""
+    monkeypatch.setattr(linalg, "_ONEDNN", torch.backends.mkldnn.is_available())
 
 
 def test_large_products_equal_double_precision():
