@@ -50,11 +50,15 @@ def _candidates(tile: Tensor, dim: int, k: int, floor: Tensor) -> Neighbours | _
     members = groups * torch.arange(_GROUP, device=tile.device)
     promising = peaks > floor[:, None]
     if promising.count_nonzero() > min(k, groups / 4) * len(lines):
-        if groups < 4 * k:
+        if groups < 2 * k:
             return _largest(lines, k)
-        # The k largest entries lie in the k groups with the largest maxima.
-        rows = (_largest(peaks.contiguous(), k).rows[:, None, :] + members[:, None]).flatten(1)
-        return Neighbours(lines.gather(1, rows), rows)
+        # The k largest entries lie in the k groups with the largest maxima, and reach the kth of them.
+        best = _largest(peaks.contiguous(), k)
+        scores = lines.unflatten(1, (_GROUP, groups)).gather(
+            2, best.rows[:, None].expand(-1, _GROUP, -1)
+        )
+        words, places, ranks = (scores >= best.scores.amin(1)[:, None, None]).nonzero().unbind(1)
+        return _Hits(scores[words, places, ranks], best.rows[words, ranks] + members[places], words)
     words, chosen = promising.nonzero().unbind(1)
     scores = lines.unflatten(1, (_GROUP, groups))[words, :, chosen]
     hits, places = (scores > floor[words, None]).nonzero().unbind(1)
