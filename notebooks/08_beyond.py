@@ -41,7 +41,8 @@ x, y = example.x, example.y
 #
 # Frequent words tend to translate to frequent words, but a word's own rank is a noisy guide. Its
 # *neighbourhood* is a better one: months, surnames and function words each keep company of their own
-# kind, in any language. And a word's neighbours stay the same when the space is turned.
+# kind, in any real language. (In the toy languages, frequency has nothing to do with meaning.) And a
+# word's neighbours stay the same when the space is turned.
 #
 # So we describe each word's 30 nearest neighbours by four numbers: how frequent they are, how mixed
 # in frequency, how close, and how often they count the word as a neighbour in return. We average each
