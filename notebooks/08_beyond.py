@@ -39,8 +39,8 @@ x, y = example.x, example.y
 # %% [markdown]
 # ## A faint first hint
 #
-# Frequent words tend to translate to frequent words, but a word's own rank is a noisy guide. Its
-# *neighbourhood* is a better one: months, surnames and function words each keep company of their own
+# Frequent words tend to translate to frequent words, so a word's own rank is one clue. Its
+# *neighbourhood* gives more: months, surnames and function words each keep company of their own
 # kind, in any real language. (In the toy languages, frequency has nothing to do with meaning.) And a
 # word's neighbours stay the same when the space is turned.
 #
@@ -76,6 +76,7 @@ bars(clues, {"correlation": agreement}, "Correlation of a word with its translat
 hint = top_k(*(unit(side.traits) for side in signed), 1).rows[:, 0]
 hint = torch.stack([torch.arange(words, device=x.device), hint], 1)
 say(
+    "Which clue agrees best depends on the pair and on the dictionary, and fast uses both kinds. "
     f"Pairing words by signature alone gets {example.share_right(hint):.1f}% right by "
     f"“{example.gold.name}”. But even the wrong pairs tend to join words of a similar kind, and "
     "that is enough to begin with."

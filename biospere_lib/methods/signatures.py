@@ -1,6 +1,6 @@
 """What a word's neighbourhood says of it, in numbers that no rotation changes.
 
-A word's own rank is a poor guide to its translation's. But months, names and function words each
+A word's own rank is one clue to its translation. But months, names and function words each
 keep company of their own kind, so averages over a neighbourhood agree well across languages.
 """
 
