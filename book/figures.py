@@ -46,10 +46,14 @@ def outcome(runs):
     )
 
 
-table(
-    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
-    [(pair, *outcome(cells[pair])) for pair in sorted(cells)],
-)
+def outcomes(groups):
+    table(
+        ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
+        [(pair, *outcome(runs)) for pair, runs in groups.items()],
+    )
+
+
+outcomes(dict(sorted(cells.items())))
 say_recorded(adversarial)
 
 # %% [markdown]
@@ -66,10 +70,7 @@ say_recorded(adversarial)
 spoken, by_language = recorded("languages"), {}
 for run in spoken["rows"]:
     by_language.setdefault(run["pair"] + ", --spelling" * run["spelling"], []).append(run)
-table(
-    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
-    [(pair, *outcome(runs)) for pair, runs in by_language.items()],
-)
+outcomes(by_language)
 say_recorded(spoken)
 
 # %% [markdown]
@@ -102,10 +103,7 @@ def average(runs, *keys):
     return [mean(run[key] for run in runs if run["aligned"]) for key in keys]
 
 
-table(
-    ["Pair", "Aligned", "Forward", "Backward", "Lowest forward", "Median s"],
-    [(pair, *outcome(runs)) for pair, runs in by_pair.items()],
-)
+outcomes(by_pair)
 keys = "spelling_forward", "spelling_backward", "confident_tenth"
 table(
     ["Pair", "Re-ranked by spelling, forward", "Backward", "Most confident tenth, right"],
@@ -128,8 +126,8 @@ say_recorded(benchmark)
 # product on the machine at hand. Pass the peers' checkouts with `--vecmap`, `--muse` and
 # `--fasttext`. A *product* is numpy's time for one of 10,000 × 10,000 × 300, in the same run.
 #
-# The rows for word2vec-es-en, for generated vectors and for the notebooks were measured with slower
-# defaults and another neighbour search than today's.
+# The rows for word2vec-es-en, for other methods, for generated vectors and for the notebooks were
+# measured with slower defaults and another neighbour search than today's.
 
 # %%
 sections = (

@@ -19,7 +19,7 @@ RECHECKED = 5
 """For each neighbour asked for, so many that the short codes suggest are compared exactly."""
 TRIAL_WORDS, TRIAL_DEPTH = 500, 5
 HUBNESS_RECALL, RANKING_RECALL = 0.96, 0.985
-"""A neighbour that is missed changes a mean cosine very little."""
+"""What each search aims at. Errors in hubness reorder close candidates, so the whole finds less."""
 LEVER = 0.3
 """The extra coordinate of a query. This keeps that of a target about as small."""
 QUERIES_AT_ONCE = 20_000

@@ -98,5 +98,9 @@ def with_seeds(pairs: Tensor, seeds: Tensor | None) -> Tensor:
     """The known pairs, and the induced pairs of the words that they leave open."""
     if seeds is None:
         return pairs
-    settled = torch.isin(pairs[:, 0], seeds[:, 0]) & torch.isin(pairs[:, 1], seeds[:, 1])
-    return torch.cat([seeds, pairs[~settled]])
+    return torch.cat([seeds, pairs[left_open(pairs, seeds)]])
+
+
+def left_open(pairs: Tensor, seeds: Tensor) -> Tensor:
+    """Which pairs have a word that no seed has."""
+    return ~(torch.isin(pairs[:, 0], seeds[:, 0]) & torch.isin(pairs[:, 1], seeds[:, 1]))

@@ -17,6 +17,7 @@ from ...core.neighbours import NEIGHBOURHOOD, top_k_both_ways
 from ...core.progress import Progress, counted, silent
 from ...core.settings import Settings, setting
 from ...paper.correspond import reweighted
+from ...paper.generate import left_open
 from .rarity import with_rarity
 
 SHARPNESS = 11, 30
@@ -70,9 +71,9 @@ def grow(
     history = []
     lists: tuple[Tensor, ...]
     cosines: tuple[Tensor, ...]
-    for earlier in (number - 1 for number in counted("Grow", settings.rounds, progress)):
-        words, lists = round(_between(sizes, earlier + 1, settings.rounds)), ()
-        for step in range(earlier * settings.fits + 1, (earlier + 1) * settings.fits + 1):
+    for number in counted("Grow", settings.rounds, progress):
+        words, lists = round(_between(sizes, number, settings.rounds)), ()
+        for step in range((number - 1) * settings.fits + 1, number * settings.fits + 1):
             u, v = space(x[:words], y[:words])
             if lists:
                 cosines = _listed_cosines(u, v, lists[0]), _listed_cosines(v, u, lists[1])
@@ -124,7 +125,7 @@ def _with_seeds(believed: SoftDictionary, seeds: Tensor | None) -> SoftDictionar
     if seeds is None:
         return believed
     pairs, weights = believed
-    is_open = ~(torch.isin(pairs[:, 0], seeds[:, 0]) & torch.isin(pairs[:, 1], seeds[:, 1]))
+    is_open = left_open(pairs, seeds)
     sure = weights.new_full((len(seeds),), SEED_WEIGHT)
     return SoftDictionary(torch.cat([seeds, pairs[is_open]]), torch.cat([sure, weights[is_open]]))
 
