@@ -49,6 +49,7 @@ def fit(
     preset: str = "quick",
     settings: Mapping[str, Any] | None = None,
     progress: Progress = silent,
+    _trainings: dict[object, Any] | None = None,
 ) -> Alignment:
     """Map two languages into one space. Rows must be in order of frequency.
 
@@ -74,9 +75,8 @@ def fit(
     del sides
     prepared = Space(*preparation([raw_x, raw_y], chosen.equal_widths))
     x, y = prepared(raw_x, raw_y)
-    task = Task(
-        x, y, seeds, configured, draws, Validator(x, y, draws.seed()), progress, guesses=guesses
-    )
+    task = Task(x, y, seeds, configured, draws, Validator(x, y, draws.seed()), progress)
+    task = replace(task, guesses=guesses, trainings={} if _trainings is None else _trainings)
     with torch.no_grad():
         found, verdict = _run(chosen, task)
         space = prepared + found

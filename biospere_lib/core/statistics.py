@@ -1,7 +1,10 @@
 """How far a measurement can be trusted."""
 
 import math
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -22,3 +25,12 @@ def permutation_test(tables: list[Tensor], draws: Draws, trials: int = 10_000) -
         t.gather(1, draws.uniform(len(t), trials).argsort(0)) - t.diag()[:, None] for t in tables
     )
     return float((torch.cat(list(drawn)).sum(0) >= 0).float().mean())
+
+
+def packed(flags: Sequence[bool]) -> str:
+    """Which words were right, as text that is short enough to keep with every run."""
+    return b64encode(np.packbits(flags).tobytes()).decode()
+
+
+def unpacked(text: str, count: int) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(b64decode(text), np.uint8), count=count)

@@ -1,13 +1,14 @@
 """The paper's method: Align, then rounds of Correspond and Transform, which are Generate."""
 
+from collections.abc import Iterable
+from functools import partial
+from itertools import tee
 from typing import Any, Literal
 
-from torch import Tensor
-
 from ..core.maps import Directions, Space
-from ..core.progress import Progress, silent
+from ..core.neighbours import match
 from ..core.settings import Settings, Stages, setting
-from ..paper.align import AlignSettings, Run, align, leader
+from ..paper.align import AlignSettings, Checkpoint, Run, align, leader
 from ..paper.correspond import CorrespondSettings, induce
 from ..paper.cyclegan import CycleGAN
 from ..paper.generate import GenerateSettings, generate
@@ -23,30 +24,39 @@ class RefineSettings(Settings):
     kind: Literal["generate", "procrustes", "none"] = setting(
         "generate", "What follows the start; the others are for the ablation"
     )
+    two_way: bool = setting(
+        True, "Both of Align's maps induce the first dictionary, and not F alone"
+    )
 
 
 def start(task: Task, model: type[CycleGAN] = CycleGAN) -> Directions:
     """Section 2.1."""
     settings, seed = task.of(AlignSettings), task.draws.seed()
-    chosen, runs = train_until_aligned(
-        task.x, task.y, task.validator, settings, seed, task.progress, model
-    )
+    # A copy of the batches is left for any fit that differs only in what it does with them.
+    key = model, seed, settings.model_copy(update={"choice": "best"})
+    fresh = align(task.x, task.y, settings, seed, task.progress, model)
+    task.trainings[key], batches = tee(task.trainings.get(key, fresh))
+    chosen, runs = until_aligned(batches, task.validator, settings)
     task.history["align"] = [run.summary for run in runs]
-    return getattr(chosen, settings.choice).directions
+    if settings.choice != "one-way":
+        return getattr(chosen, settings.choice).directions
+    checkpoints = (checkpoint for run in runs for checkpoint in run.history)
+    return max(checkpoints, key=partial(_one_way_criterion, task)).directions
 
 
-def train_until_aligned(
-    x: Tensor,
-    y: Tensor,
-    validator: Validator,
-    settings: AlignSettings,
-    seed: int,
-    progress: Progress = silent,
-    model: type[CycleGAN] = CycleGAN,
+def _one_way_criterion(task: Task, checkpoint: Checkpoint) -> float:
+    """MUSE's: the mean cosine of the source words to their translations under F."""
+    words = task.of(AlignSettings).criterion_words
+    x, y = checkpoint.directions[0](task.x[:words], task.y[:words])
+    return float((x * y[match((x, y)).forward]).sum(1).mean())
+
+
+def until_aligned(
+    batches: Iterable[list[Run]], validator: Validator, settings: AlignSettings
 ) -> tuple[Run, list[Run]]:
     """The run to refine, and all that were made. With `jump` at 0, every planned run is made."""
     runs: list[Run] = []
-    for batch in align(x, y, settings, seed, progress, model):
+    for batch in batches:
         runs += batch
         if settings.jump and _passes_verdict(validator, leader(batch).best.directions):
             return leader(batch), runs
@@ -73,6 +83,7 @@ def generated(task: Task, directions: Directions) -> Space:
 
 def refine(task: Task, directions: Directions) -> Space:
     kind = task.of(RefineSettings).kind
+    directions = directions if task.of(RefineSettings).two_way else directions[:1]
     if kind == "procrustes":
         return rotate_in_rounds(task.x, task.y, directions, seeds=task.seeds)
     return generated(task, directions) if kind == "generate" else directions[0]

@@ -27,6 +27,8 @@ class Task:
     history: dict[str, Any] = field(default_factory=dict)
     guesses: Tensor | None = None
     """Pairs of rows that are spelt nearly alike, if the user allows spelling."""
+    trainings: dict[object, Any] = field(default_factory=dict)
+    """Adversarial training that fits of the same vectors share."""
 
     @property
     def known(self) -> Tensor:

@@ -27,7 +27,9 @@ class AlignSettings(GanSettings):
         (0.3,), "Weights of the cycle loss to try", min_length=1
     )
     decay: float = setting(1, "Factor on the maps' rate at a checkpoint", gt=0, le=1)
-    choice: Literal["best", "halfway"] = setting("best", "`halfway` is the Bad-GAN")
+    choice: Literal["best", "halfway", "one-way"] = setting(
+        "best", "`halfway` is the Bad-GAN, and `one-way` picks by MUSE's criterion"
+    )
     checkpoints: int = setting(12, "Times that a whole run is scored by the criterion", ge=1)
     averaged: bool = setting(True, "A checkpoint holds the mean of the maps since the last")
     criterion_words: int = setting(2000, "Most frequent words that it scores", ge=10)

@@ -171,7 +171,7 @@ def test_batches_go_on_until_one_passes_the_verdict(twins, verdicts, made):
     said = (SimpleNamespace(aligned=one) for one in verdicts)
     validator = SimpleNamespace(x=twins[0], y=twins[1], by_regrowth=lambda _: next(said))
     settings = AlignSettings(steps=2, checkpoints=1, together=2, restarts=6)
-    chosen, runs = biospere.train_until_aligned(*twins, validator, settings, 0)
+    chosen, runs = biospere.until_aligned(align(*twins, settings, 0), validator, settings)
     assert len(runs) == made
     assert chosen is leader(runs[-2:] if verdicts[-1] else runs)
 

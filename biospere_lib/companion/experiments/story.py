@@ -8,9 +8,9 @@ from torch import Tensor
 
 from ...core.linalg import identity, principal_axes
 from ...core.maps import Chain, Directions, Space
-from ...methods.biospere import METHOD, train_until_aligned
+from ...methods.biospere import METHOD, until_aligned
 from ...methods.verdict import Validator
-from ...paper.align import AlignSettings, Run
+from ...paper.align import AlignSettings, Run, align
 from ...paper.correspond import correspond, induce
 from ...paper.transform import transform
 from .example import Example
@@ -86,7 +86,7 @@ class Story:
 
 def _train(example: Example, settings: AlignSettings, seed: int) -> Row:
     sides = example.x, example.y
-    chosen, runs = train_until_aligned(*sides, Validator(*sides, seed), settings, seed)
+    chosen, runs = until_aligned(align(*sides, settings, seed), Validator(*sides, seed), settings)
     batch = [run for run in runs if run.seed == chosen.seed]
     return {
         "runs": [_course(example, run) for run in batch],

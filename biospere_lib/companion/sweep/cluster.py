@@ -3,9 +3,10 @@
 import json
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from ...core.progress import Progress, silent
 from ...formats.staging import finish_interrupted, staged
 from .cell import run_cell
 from .grid import Cell
-from .summary import write_summary
+from .summary import Row, write_summary
 
 FORMAT_VERSION = 1
 # Dask tells malloc to hand memory back at once, so every tile of scores would fault in afresh.
@@ -51,18 +52,19 @@ def sweep(
     results = {cell.key: _stored(store / f"{cell.key}.json") for cell in cells}
     waiting = {cell.key: cell for cell in cells if "aligned" not in results[cell.key]}
     progress("Cells", done := len(results) - len(waiting), len(results))
-    if waiting:
-        count = min(len(waiting), workers or gpus or min(8, os.process_cpu_count() or 1))
+    groups: dict[str, list[Cell]] = {}
+    for cell in waiting.values():
+        groups.setdefault(cell.training, []).append(cell)
+    if groups:
+        count = min(len(groups), workers or gpus or min(8, os.process_cpu_count() or 1))
         with _client(scheduler, count) as client:
             work = partial(_on_worker, device=device, gpus=gpus)
-            futures = {client.submit(work, cell, pure=False): cell for cell in waiting.values()}
+            futures = {client.submit(work, group, pure=False): group for group in groups.values()}
             for future in as_completed(futures):
-                cell = futures[future]
-                result = results[cell.key] = _outcome(future)
-                stored = {"format_version": FORMAT_VERSION, "cell": cell.model_dump()}
-                with staged(store) as draft:
-                    (draft / f"{cell.key}.json").write_text(json.dumps(stored | {"result": result}))
-                progress("Cells", done := done + 1, len(results))
+                for cell, result in zip(futures[future], _outcomes(future), strict=False):
+                    results[cell.key] = result
+                    _store(store, cell, result)
+                    progress("Cells", done := done + 1, len(results))
     rows = [cell.model_dump() | results[cell.key] for cell in cells]
     write_summary(rows, out)
     return rows
@@ -75,11 +77,21 @@ def _stored(path: Path) -> dict[str, Any]:
         return {}
 
 
-def _outcome(future: Any) -> dict[str, Any]:
+def _store(store: Path, cell: Cell, result: Row) -> None:
+    stored = {"format_version": FORMAT_VERSION, "cell": cell.model_dump(), "result": result}
+    with staged(store) as draft:
+        (draft / f"{cell.key}.json").write_text(json.dumps(stored))
+
+
+def _outcomes(future: Any) -> Iterable[Row]:
     try:
         return future.result()
-    except Exception as error:  # whatever a cell raised, or the loss of every worker that tried it
-        return {"error": f"{type(error).__name__}: {error}"}
+    except Exception as error:  # the loss of every worker that tried it
+        return repeat(_error(error))
+
+
+def _error(error: Exception) -> Row:
+    return {"error": f"{type(error).__name__}: {error}"}
 
 
 @contextmanager
@@ -103,7 +115,15 @@ def _client(scheduler: str | None, workers: int) -> Iterator[Client]:
         yield client
 
 
-def _on_worker(cell: Cell, device: str, gpus: int) -> dict[str, Any]:
+def _on_worker(cells: list[Cell], device: str, gpus: int) -> list[Row]:
     # The number of threads changes how sums are rounded, and a cell should not depend on its host.
     torch.set_num_threads(1)
-    return run_cell(cell, f"cuda:{int(get_worker().name) % gpus}" if gpus else device)
+    device = f"cuda:{int(get_worker().name) % gpus}" if gpus else device
+    outcomes, trainings = [], dict[object, Any]()
+    for cell in cells:
+        try:
+            outcomes.append(run_cell(cell, device, trainings))
+        except Exception as error:  # whatever it is, it becomes the cell's row
+            outcomes.append(_error(error))
+            trainings.clear()
+    return outcomes

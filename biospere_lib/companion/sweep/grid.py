@@ -34,6 +34,15 @@ class Cell(Settings):
     def key(self) -> str:
         return hashlib.sha256(self.model_dump_json(exclude={"name"}).encode()).hexdigest()[:24]
 
+    @property
+    def training(self) -> str:
+        """Equal for cells that refine the same adversarial training, as an ablation's do."""
+        if self.seeds != "none" or "align" not in find_method(self.method).stages:
+            return self.key
+        later = ("align.choice", "refine.", "correspond.", "transform.", "generate.", "muse.")
+        kept = sorted(one for one in self.settings.items() if not one[0].startswith(later))
+        return self.model_copy(update={"settings": dict(kept)}).key
+
 
 def find_grid(name: str) -> Path:
     """A file, or one of the grids that come with the book."""

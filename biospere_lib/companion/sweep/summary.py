@@ -19,7 +19,7 @@ def write_summary(rows: list[Row], out: Path) -> None:
         (draft / "results.json").write_text(json.dumps(rows, indent=1) + "\n")
         (draft / "table.md").write_text(markdown_table(rows) + "\n", "utf-8")
         with (draft / "results.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, [*Cell.model_fields, *OUTCOMES])
+            writer = csv.DictWriter(file, [*Cell.model_fields, *OUTCOMES], extrasaction="ignore")
             writer.writeheader()
             writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
 
@@ -32,7 +32,7 @@ def _inert(value: Any) -> Any:
 
 
 def markdown_table(rows: list[Row]) -> str:
-    """Precision at 1 in both directions, as the mean of the seeds that aligned."""
+    """Precision at 1 in both directions, as the mean of all runs, and how many aligned."""
     labels = _labels(rows)
     columns = list(dict.fromkeys(row["data"] for row in rows))
     lines = [["", *(f"{_plain(data)} →, ←" for data in columns)], ["---"] * (len(columns) + 1)]
@@ -60,11 +60,11 @@ def _labels(rows: list[Row]) -> list[str]:
 
 
 def _entry(runs: list[Row]) -> str:
-    good = [run for run in runs if run.get("aligned")]
-    if not good:
-        return "error" if any("error" in run for run in runs) else "failed" if runs else ""
-    scores = ", ".join(f"{mean(run[way] for run in good):.1f}" for way in ("forward", "backward"))
-    return f"{scores} ({len(good)} of {len(runs)})"
+    scored = [run for run in runs if "error" not in run]
+    if not scored:
+        return "error" if runs else ""
+    scores = ", ".join(f"{mean(run[way] for run in scored):.1f}" for way in ("forward", "backward"))
+    return f"{scores} ({sum(run['aligned'] for run in scored)} of {len(runs)})"
 
 
 def _plain(text: str) -> str:

@@ -45,10 +45,6 @@ SCHEDULE = biospere.MUSE_TRAINING | {
     "align.decay": 0.98,
     "align.criterion_words": 10_000,
 }
-_QUICK = biospere.PLAIN_TRAINING | {
-    "align.cycle_weights": [0],
-    "align.restarts": 3,
-    "align.checkpoints": 10,
-}
+_QUICK = {"align.cycle_weights": [0]}
 _PAPER = SCHEDULE | {"align.cycle_weights": [0], "align.words": 75_000, "align.orthogonality": 1e-3}
 METHOD = Method({"align": AlignSettings, "muse": MuseSettings}, start, refine, _QUICK, _PAPER)
