@@ -56,7 +56,8 @@ def fit_many(
     if method == "umh":
         from .methods.baselines.umh import hyperalign
 
-        turns, links = hyperalign(sides, stages["umh"], stages["gromov"], draws, progress), {}
+        joint = stages["umh"], stages["gromov"], stages["trials"]
+        turns, links = hyperalign(sides, *joint, draws, progress), {}
         for j in range(1, len(names)):
             own, turned = task(0, j), Space.linear(target=turns[j])
             links[j] = Link(turned.target, own, own.validator.by_regrowth(turned), 0)

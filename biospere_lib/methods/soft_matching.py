@@ -82,7 +82,7 @@ def soft_match(
     words = min(settings.words, len(x), len(y))
     size = min(settings.sample, words // 2)
     dimensions = min(settings.dimensions, max(2, words // 8))
-    reduce = Space(*(_reduction(side[:words], dimensions, settings.whitening) for side in (x, y)))
+    reduce = Space(*(reduction(side[:words], dimensions, settings.whitening) for side in (x, y)))
     draws = Draws(seed, x.device)
     sources, targets = (_Sampler(side, size, draws) for side in reduce(x[:words], y[:words]))
     rank_gaps = (sources.log_ranks[:, None] - targets.log_ranks).abs()
@@ -136,7 +136,8 @@ def expected_cross(
     return cross(x * rows[:, None], dots(kernel, (y * columns[:, None]).T)) / len(x)
 
 
-def _reduction(x: Tensor, dimensions: int, whitening: float) -> Chain:
+def reduction(x: Tensor, dimensions: int, whitening: float) -> Chain:
+    """Normalise, keep some partly whitened principal components, and normalise again."""
     chain = normalisation(x)
     chain += projection(chain(x), dimensions, whitening)
     return chain + normalisation(chain(x))

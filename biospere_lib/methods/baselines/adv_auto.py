@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
+from ...core.linalg import principal_axes
 from ...core.maps import Affine, Chain, Directions, Space
 from ...core.progress import counted
 from ...core.settings import Settings, Stages, setting
@@ -20,12 +21,13 @@ from ...paper.cyclegan import CycleGAN, descend
 from .. import biospere
 from ..self_learning import rotate_in_rounds
 from ..task import Method, Task
+from ..verdict import Validator
 from .muse import SCHEDULE
 
 
 class AutoSettings(Settings):
     code: float = setting(7 / 6, "Code size per input dimension", gt=0, le=4)
-    steps: int = setting(195_000, "Pre-training steps of 128 words", ge=1)
+    steps: int = setting(195_000, "Pre-training steps of 128 words; 0 solves it exactly", ge=0)
     rate: float = setting(1e-3, "Their learning rate", gt=0)
     rotations: int = setting(20, "Rounds of Procrustes on the codes", ge=0)
     reweightings: int = setting(10, "Rounds of re-weighting on the vectors", ge=0)
@@ -36,6 +38,10 @@ class AutoSettings(Settings):
 def autoencoder(task: Task, x: Tensor) -> tuple[Affine, Affine]:
     """A linear encoder and decoder that reconstruct `x`."""
     settings, width = task.of(AutoSettings), x.shape[1]
+    if not settings.steps:
+        # The best linear autoencoder keeps the principal components.
+        axes = principal_axes(x)[1][:, : task.of(AlignSettings).dimensions or None]
+        return Affine(axes), Affine(axes.T)
     code = max(2, round(settings.code * width))
     first = (2 * task.draws.uniform(width, code) - 1) / width**0.5
     parts = [first, x.new_zeros(code), first.T.clone(), x.new_zeros(width)]
@@ -59,7 +65,11 @@ def start(task: Task) -> Directions:
             reconstruction = sum(gap.square().mean((1, 2)) for gap in decoded)
             return 5 * gaps.abs().mean((2, 3)).sum(0) + reconstruction
 
-    forward = biospere.start(replace(task, x=codes[0], y=codes[1]), CodeGAN)[:1]
+    stages = dict(task.settings)
+    if settings.steps:  # a trained decoder reads the codes in their own coordinates only
+        stages["align"] = stages["align"].model_copy(update={"dimensions": 0})
+    coded = replace(task, x=codes[0], y=codes[1], settings=stages, validator=Validator(*codes))
+    forward = biospere.start(coded, CodeGAN)[:1]
     return [encode + rotate_in_rounds(*codes, forward, settings.rotations, settings.words, False)]
 
 
@@ -71,9 +81,8 @@ def reweight(task: Task, directions: Directions) -> Space:
     return space
 
 
-_BRIEF = {"auto.steps": 1500, "auto.rate": 3e-3, "auto.rotations": 5, "auto.reweightings": 3}
-_RUNS = {"align.cycle_weights": [1], "align.restarts": 4, "align.checkpoints": 10}
-_QUICK = biospere.PLAIN_TRAINING | _BRIEF | _RUNS
+_BRIEF = {"auto.steps": 0, "auto.rotations": 5, "auto.reweightings": 5}
+_QUICK = _BRIEF | {"align.cycle_weights": [0.2]}
 _PAPER = SCHEDULE | {"align.cycle_weights": [1], "align.smoothing": 0.2, "align.unit_inputs": True}
 _STAGES: Stages = {"auto": AutoSettings, "align": AlignSettings}
 METHOD = Method(_STAGES, start, reweight, _QUICK, _PAPER, seeds="refused")

@@ -63,6 +63,6 @@ def fit_seeds(task: Task, _: Directions) -> Space:
     return Space.factored((f + g.T).detach())
 
 
-_QUICK = {"dema.steps": 100, "dema.words": 4000, "dema.batch": 256}
+_QUICK = {"dema.steps": 100, "dema.words": 4000, "dema.batch": 256, "dema.rate": 4e-3}
 _WARM = {"dema.seed_pairs": 10_000, "dema.warm": True}
 METHOD = Method({"dema": DemaSettings}, refine=fit_seeds, quick=_QUICK | _WARM, seeds="required")

@@ -5,18 +5,21 @@ iterations, the second phase has no early stop, and retrieval is by CSLS. The qu
 small batches, restarts the GAN, and keeps the map orthogonal while that trains.
 """
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
 from ...core.draws import Draws
-from ...core.linalg import polar, unit
+from ...core.linalg import cross, polar, unit
 from ...core.maps import Affine, Chain, Directions, Space
-from ...core.progress import counted
+from ...core.progress import counted, silent
 from ...core.settings import Settings, setting
 from ...paper.cyclegan import descend, orthogonalise
 from ..task import Method, Task
 from .transport import plan
+from .trials import TrialSettings, best_trial
 
 CHECKS = 20
 
@@ -86,9 +89,9 @@ class _Training:
     def noisy(self, words: Tensor) -> Tensor:
         return words * (1 + 0.5 * self.draws.normal(*words.shape))
 
-    def adversarial(self) -> list[tuple[float, Tensor]]:
+    def adversarial(self, first: Tensor) -> list[tuple[float, Tensor]]:
         settings, draws, width = self.settings, self.draws, self.probe.shape[-1]
-        matrix, scored = polar(draws.normal(width, width)).requires_grad_(), []
+        matrix, scored = polar(first).requires_grad_(), []
         critics = _Critics(width, settings.hidden, draws)
         of_critics = torch.optim.RMSprop(vars(critics).values(), settings.critic_rate)
         of_map = torch.optim.RMSprop([matrix], settings.map_rate)
@@ -117,30 +120,49 @@ class _Training:
         return matrix.detach()
 
 
+def _closest(scored: list[tuple[float, Tensor]]) -> Tensor:
+    return min(scored, key=lambda one: one[0])[1]
+
+
+def _first_map(task: Task, training: _Training) -> Tensor:
+    settings, trials, width = task.of(SinkhornSettings), task.of(TrialSettings), task.x.shape[1]
+    if not trials.count:
+        starts = (task.draws.normal(width, width) for _ in range(settings.restarts))
+        scored = [one for first in starts for one in training.adversarial(first)]
+        task.history["distance"] = [value for value, _ in scored]
+        return _closest(scored)
+
+    def trial(x: Tensor, y: Tensor, first: Tensor) -> Tensor:
+        small = _Training(replace(task, progress=silent), [side / side.std() for side in (x, y)])
+        return _closest(small.adversarial(first))
+
+    x, y = training.sides
+    pairs = best_trial(x, y, trial, trials, task.draws, task.progress)
+    return polar(cross(x[pairs[:, 0]], y[pairs[:, 1]]))
+
+
 @torch.enable_grad()
 def start(task: Task) -> Directions:
-    settings = task.of(SinkhornSettings)
-    sides = [side[: settings.words] for side in (task.x, task.y)]
+    sides = [side[: task.of(SinkhornSettings).words] for side in (task.x, task.y)]
     scales = [1 / side.std(0).clamp_min(1e-6) for side in sides]
     standard = [Affine(s.diag(), -side.mean(0) * s) for side, s in zip(sides, scales)]
     training = _Training(task, [step(side) for step, side in zip(standard, sides)])
-    scored = [one for _ in range(settings.restarts) for one in training.adversarial()]
-    task.history["distance"] = [value for value, _ in scored]
-    matrix = training.descent(min(scored, key=lambda one: one[0])[1])
+    matrix = training.descent(_first_map(task, training))
     return [Space(*(Chain((step,)) for step in standard)) + Space.linear(matrix)]
 
 
 _QUICK = {
-    "sinkhorn.words": 5000,
+    "trials.count": 10,
+    "sinkhorn.words": 8000,
     "sinkhorn.batch": 1024,
     "sinkhorn.game_batch": 128,
-    "sinkhorn.game_steps": 3000,
-    "sinkhorn.restarts": 2,
-    "sinkhorn.hidden": 256,
+    "sinkhorn.game_steps": 500,
+    "sinkhorn.hidden": 128,
     "sinkhorn.critic_steps": 2,
     "sinkhorn.critic_rate": 2e-3,
     "sinkhorn.orthogonality": 0.5,
-    "sinkhorn.steps": 150,
-    "sinkhorn.rate": 2e-3,
+    "sinkhorn.steps": 100,
 }
-METHOD = Method({"sinkhorn": SinkhornSettings}, start, quick=_QUICK, seeds="refused")
+METHOD = Method(
+    {"trials": TrialSettings, "sinkhorn": SinkhornSettings}, start, quick=_QUICK, seeds="refused"
+)

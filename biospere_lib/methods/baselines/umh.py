@@ -18,9 +18,10 @@ from ...core.neighbours import top_k
 from ...core.progress import Progress, counted
 from ...core.settings import Settings, Stages, setting
 from ..task import Method, Task
-from .gromov_wasserstein import QUICK, GromovSettings, coupling
+from .gromov_wasserstein import QUICK, STAGES, GromovSettings, frequent_coupling
 from .rcsls import loss_and_gradient
 from .transport import plan, planned_cross
+from .trials import TrialSettings
 
 
 class UmhSettings(Settings):
@@ -35,14 +36,17 @@ def hyperalign(
     sides: Sequence[Tensor],
     settings: UmhSettings,
     starting: GromovSettings,
+    trials: TrialSettings,
     draws: Draws,
     progress: Progress,
 ) -> list[Tensor]:
     """A rotation for each language. The first language is the pivot, and stays where it is."""
     sides = [side[: settings.words] for side in sides]
-    pivot, *others = (side[: min(starting.words, *map(len, sides))] for side in sides)
+    pivot, *others = sides
     maps = [identity(pivot)]
-    maps += [polar(planned_cross(x, coupling(x, pivot, starting, progress), pivot)) for x in others]
+    for x in others:
+        matching = frequent_coupling(x, pivot, starting, trials, draws, progress)
+        maps.append(polar(planned_cross(x[: len(matching)], matching, pivot[: len(matching)])))
     pairs = list(permutations(range(len(sides)), 2))
     # A pair without the pivot brings each of its languages' pairs with the pivot along.
     pairs += [extra for i, j in pairs if i and j for extra in ((0, j), (i, 0))]
@@ -76,13 +80,13 @@ def hyperalign(
 
 
 def start(task: Task) -> Directions:
-    settings = task.of(UmhSettings), task.of(GromovSettings)
+    settings = task.of(UmhSettings), task.of(GromovSettings), task.of(TrialSettings)
     target, source = hyperalign([task.y, task.x], *settings, task.draws, task.progress)
     return [Space.linear(source, target)]
 
 
-_QUICK = QUICK | {"umh.words": 5000, "umh.matching_steps": 600, "umh.csls_steps": 150}
+_QUICK = QUICK | {"umh.words": 10_000, "umh.matching_steps": 150, "umh.csls_steps": 100}
 # 0.55 with marginals of 1 over 2,000 words, and half this cost.
 _PAPER = {"gromov.steps": 100, "gromov.regularisation": 5.5e-4}
-_STAGES: Stages = {"gromov": GromovSettings, "umh": UmhSettings}
+_STAGES: Stages = STAGES | {"umh": UmhSettings}
 METHOD = Method(_STAGES, start, quick=_QUICK, paper=_PAPER, seeds="refused")

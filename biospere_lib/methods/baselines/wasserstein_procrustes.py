@@ -4,15 +4,21 @@ The Gram matrices are kept as their factors. As in the released script there is 
 `wasserstein.rounds` adds MUSE's.
 """
 
+from functools import partial
+
 from torch import Tensor
 
+from ...core.draws import Draws
 from ...core.linalg import cross, dots, polar, principal_axes
 from ...core.maps import Directions, Space
 from ...core.progress import Progress, counted
-from ...core.settings import Settings, setting
+from ...core.settings import Settings, Stages, setting
 from ..self_learning import rotate_in_rounds
 from ..task import Method, Task
 from .transport import plan, planned_cross
+from .trials import TrialSettings, best_trial, softly_crossed
+
+TRIAL_STEPS, TRIAL_BATCH = 150, 400
 
 
 class WassersteinSettings(Settings):
@@ -47,10 +53,26 @@ def convex_start(x: Tensor, y: Tensor, settings: WassersteinSettings, progress: 
     return polar(cross(p_x, y))
 
 
+def _trial(draws: Draws, x: Tensor, y: Tensor, first: Tensor) -> Tensor:
+    """The stochastic phase, in small."""
+    rotation = polar(first)
+    for _ in range(TRIAL_STEPS):
+        u, v = (side[draws.permutation(len(side))[:TRIAL_BATCH]] for side in (x, y))
+        rotation = polar(rotation + len(u) * softly_crossed(u @ rotation, u, v))
+    return rotation
+
+
+def _first_rotation(task: Task) -> Tensor:
+    x, y, trials = task.x, task.y, task.of(TrialSettings)
+    if not trials.count:
+        return convex_start(x, y, task.of(WassersteinSettings), task.progress)
+    pairs = best_trial(x, y, partial(_trial, task.draws), trials, task.draws, task.progress)
+    return polar(cross(x[pairs[:, 0]], y[pairs[:, 1]]))
+
+
 def start(task: Task) -> Directions:
-    settings = task.of(WassersteinSettings)
+    settings, rotation = task.of(WassersteinSettings), _first_rotation(task)
     sides = task.x[: settings.words], task.y[: settings.words]
-    rotation = convex_start(*sides, settings, task.progress)
     for epoch in range(settings.epochs):
         size = min(settings.batch * 2**epoch, 8192, *map(len, sides))
         for _ in counted(f"Epoch {epoch + 1}", settings.steps // 4**epoch, task.progress):
@@ -65,5 +87,7 @@ def refine(task: Task, directions: Directions) -> Space:
     return rotate_in_rounds(task.x, task.y, directions, rounds, 15_000, mutual=False)
 
 
-_QUICK = {"wasserstein.words": 5000, "wasserstein.steps": 1000, "wasserstein.epochs": 3}
-METHOD = Method({"wasserstein": WassersteinSettings}, start, refine, _QUICK, seeds="refused")
+_BRIEF = {"wasserstein.words": 5000, "wasserstein.steps": 120, "wasserstein.epochs": 3}
+_QUICK = _BRIEF | {"wasserstein.rounds": 5, "trials.count": 48}
+_STAGES: Stages = {"trials": TrialSettings, "wasserstein": WassersteinSettings}
+METHOD = Method(_STAGES, start, refine, _QUICK, seeds="refused")

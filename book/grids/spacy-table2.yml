@@ -1,0 +1,4 @@
+# The paper's Table 2 on spaCy's vectors, which have no Hebrew.
+data: [spacy-en-fi, spacy-en-ro]
+max_vocab: 20000
+method: [muse, vecmap, adv-auto, biospere, fast]
