@@ -90,8 +90,8 @@ def verdict() -> Iterator[Row]:
 
 
 def help_from_seeds() -> Iterator[Row]:
-    """What known pairs buy. They come from the training split, and are left out of the score."""
-    for name in REAL:
+    """What known pairs buy. They come from the training split, so every run scores the test's."""
+    for name in ("bert-en-de", "mixed-en-fr"):
         pair = pairs.PAIRS[name]()
         known = pair.gold("train").known(pair.source, pair.target)
         for seed in range(3):

@@ -27,7 +27,6 @@ def languages() -> Iterator[Row]:
     runs += [(codes, seed, False) for codes in WITHOUT_ENGLISH for seed in range(2)]
     for codes, seed, spelling in runs:
         pair = pairs.dataset(f"spacy-{codes}", 20_000)
-        pair = pair if "en" in pair.languages else pairs.through_english(pair)
         row = scored_run(pair, seed=seed, spelling=spelling)[1]
         yield {"pair": pair.name, "spelling": spelling, "seed": seed} | row
 

@@ -35,21 +35,6 @@ def english_spanish() -> Dataset:
     return Dataset("bert en, xlm-r es", sources.bert("en"), spanish, ("en", "es"), gold)
 
 
-def through_english(pair: Dataset) -> Dataset:
-    """MUSE pairs each language with English. Two words that share an English one count as a pair."""
-
-    def gold(split: str, reverse: bool) -> bs.Dictionary:
-        first, second = pair.languages[:: -1 if reverse else 1]
-        onwards: dict[str, list[str]] = {}
-        for part in ("train", "test"):
-            for english, word in sources.muse("en", second, part).pairs:
-                onwards.setdefault(english, []).append(word)
-        known = sources.muse(first, "en", split).pairs
-        return bs.Dictionary([(a, b) for a, english in known for b in onwards.get(english, [])])
-
-    return replace(pair, dictionaries=gold)
-
-
 def changed(
     change: Callable[[bs.Embeddings, Draws], bs.Embeddings], name: str, seed: int = 0
 ) -> Dataset:

@@ -7,134 +7,171 @@
 # ---
 
 # %% [markdown]
-# # The paper's claims, tested
+# # Does the paper hold?
 #
-# Each claim is paraphrased, with what our runs say about it. We did not have the paper's fastText
-# vectors, so our evidence is from other, smaller tables, with quick presets and few seeds. "Supported"
-# and "not supported" mean on that data.
+# This is our reproduction report: the paper's four tables and its Figure 2 beside ours, and a verdict
+# on each of its claims.
+#
+# **The data differs.** The paper has 200,000 fastText words a language, all trained on Wikipedia by
+# one recipe. We have [spaCy's vectors](reference/formats.md#data-sets), in which English comes from
+# another corpus and recipe than the rest, so our pairs are harder to align. We keep the 20,000 or
+# 10,000 most frequent words, which leaves each test word fewer rivals, and every method has its
+# [quick preset](../notebooks/11_methods.ipynb). So compare the patterns, and not the sizes.
+#
+# ## The verdicts
+#
+# Each claim is paraphrased as a difference in points of precision at 1, over the test words of both
+# directions. It **holds** if our whole 95% interval is as it says, **does not hold** if none of the
+# interval is, and otherwise **cannot be told here**. We take "nearly level", "comparable" and
+# "little" to mean within 2 points.
 
 # %%
-from statistics import mean
+from biospere_lib.companion.experiments import recorded
+from biospere_lib.companion.figures import curves, say, say_recorded, table
+from biospere_lib.companion.figures.scores import score_table
+from biospere_lib.companion.report.claims import UNTESTED, UNTOLD, claims, coverage_claim
+from biospere_lib.companion.report.intervals import signed
+from biospere_lib.companion.report.results import Results
 
-from biospere_lib.companion.experiments import method_runs, recorded
-from biospere_lib.companion.figures import say_recorded, table
+tested, coverage = claims(), recorded("coverage")
+one, two, three, four = (Results(f"spacy-table{number}") for number in range(1, 5))
+covers = coverage_claim(coverage)
+table(
+    ["Claim", "Verdict", "Our difference (95% interval)", "The paper's"],
+    [
+        *(
+            (c.text, c.verdict, c.difference or "no run aligned", signed(c.published))
+            for c in tested.values()
+        ),
+        (covers.text, covers.verdict, covers.difference, "−5 to −10"),
+        *((text, UNTOLD, reason, "") for text, reason in UNTESTED.items()),
+    ],
+)
 
-runs, ablation = method_runs(), recorded("ablation")["rows"]
+# %% [markdown]
+# The intervals are paired: both methods answer the same words, and we take Student's interval of the
+# difference, word by word. Where there are five seeds, the interval over the seeds is added in
+# quadrature. With one seed it allows for the choice of words alone, so read those verdicts as being
+# about these runs. No interval is corrected for the number of claims.
+#
+# A failed run counts with the score that it got. A claim's difference is the mean over the pairs. A
+# pair on which every run of both methods failed says nothing of either, so it is listed below and
+# left out of that mean. Where BioSpere has several rivals, it meets the best on each pair.
+#
+# ## Table 1: well-resourced languages
+#
+# Click a heading to sort. Our figure is in bold, with the paper's under it. "Failed" is our
+# [verdict](../notebooks/10_failure.ipynb), made without gold. † marks a pair whose training split was
+# looked at while that method's settings were chosen.
 
 
-def scores(name):
-    return [row["forward"] for row in ablation if row["variant"] == name]
-
-
-def variant(name):
-    return mean(scores(name))
-
-
-def outcome(pair):
-    tried = runs["biospere", pair]
-    return f"{pair} {sum(run['aligned'] for run in tried)} of {len(tried)}"
-
-
-def easy(method):
-    return mean(run["forward"] for run in runs[method, "word2vec-es-en"])
-
-
-def judged(margin):
-    """A margin of under half a point is a tie."""
-    return (
-        "Supported" if margin > 0.5 else "Contradicted" if margin < -0.5 else "Not supported: a tie"
+# %%
+def evidence(*names):
+    table(
+        ["Comparison", "Pair", "Difference (95% interval)"],
+        [
+            (f"{claim.row} − {c.rival}", c.pair, c.difference if c.telling else "both failed")
+            for claim in map(tested.get, names)
+            for c in claim.comparisons
+        ],
     )
 
 
-def within(gap, points):
-    return "Supported" if abs(gap) <= points else "Contradicted"
-
-
-rival = max(("muse", "vecmap", "adv-auto", "umh", "icp"), key=easy)
-taught = max(("procrustes", "rcsls", "geomm", "dema"), key=easy)
-pairs = sorted(pair for method, pair in runs if method == "biospere")
-small = {row["method"]: row["forward"] for row in recorded("methods")["rows"] if row["max_vocab"]}
-small_rival = max(("muse", "vecmap", "adv-auto"), key=small.get)
-whole, reweighted, cyclegan = map(variant, ("BioSpere", "CycleGAN + Sym-Wh.", "CycleGAN"))
-table(
-    ["Claim", "Our finding", "Our evidence (P@1 on word2vec-es-en, unless named)"],
-    [
-        (
-            "It beats the other unsupervised methods (3.2)",
-            judged(easy("biospere") - easy(rival)),
-            f"{easy('biospere'):.1f}, against {easy(rival):.1f} for {rival}",
-        ),
-        (
-            "It is nearly level with supervised methods (1)",
-            "Supported" if easy("biospere") > easy(taught) - 2 else "Contradicted",
-            f"{easy('biospere'):.1f}, against {easy(taught):.1f} for {taught} on the words outside its seeds",
-        ),
-        (
-            "The cycle loss beats MUSE's GAN (Table 4)",
-            f"{judged(cyclegan - variant('MUSE GAN'))}, on very few runs",
-            f"{cyclegan:.1f} with it and {variant('MUSE GAN'):.1f} without, over "
-            f"{len(scores('CycleGAN'))} seeds. Ours is the squared loss",
-        ),
-        (
-            "Re-weighting and Procrustes are comparable (3.2)",
-            within(reweighted - variant("CycleGAN + Procrustes"), 2),
-            f"{reweighted:.1f} and {variant('CycleGAN + Procrustes'):.1f}",
-        ),
-        (
-            "CPD improves on re-weighting (Table 4)",
-            judged(whole - reweighted),
-            f"{whole:.1f} with it and {reweighted:.1f} without. Chapter 5 repeats this on bert-en-de",
-        ),
-        (
-            "A poor GAN checkpoint costs about a point (Table 4)",
-            within(whole - variant("BioSpere with Bad-GAN"), 2),
-            f"From {variant('Bad-GAN'):.0f}, it ends at {variant('BioSpere with Bad-GAN'):.1f}",
-        ),
-        (
-            "It is robust to a GAN that does not converge (1)",
-            "Only if the GAN finds something",
-            f"Refinement cannot rescue a run at chance. Seeds aligned: {', '.join(map(outcome, pairs))}",
-        ),
-        (
-            "The criterion picks a good model (2.5)",
-            "Tested in chapters 2 and 5",
-            "It tells Align's good checkpoints from the bad, but is a weak guide among Generate's rounds",
-        ),
-        (
-            "It leads on a limited vocabulary (Table 3)",
-            judged(small["biospere"] - small[small_rival]),
-            f"At 2,000 words {small['biospere']:.1f}, against {small[small_rival]:.1f} for {small_rival}",
-        ),
-        (
-            "Two-way induction is much better than one-way (2.2)",
-            "Tested in chapter 3",
-            "That chapter compares the dictionaries",
-        ),
-        ("A two-way criterion is better than MUSE's (2.5)", "Not tested", ""),
-        (
-            "It leads on Finnish, Hebrew and Romanian (Table 2)",
-            "Not tested",
-            "We have no Hebrew vectors, and no baseline has been run on the others. The paper's own table has it behind two methods on English to Finnish",
-        ),
-        (
-            "The figures in Tables 1 to 4",
-            "Not reproduced",
-            "The grids table1 to table4 have not been run on the fastText vectors",
-        ),
-    ],
+say_recorded(one.record)
+score_table(
+    one,
+    "At most 20,000 words a side, and one seed. Supervised methods learn from MUSE's training split "
+    "of each direction, and dema from the words spelt alike. All are scored on its test split.",
 )
-say_recorded(*map(recorded, ("methods", "cyclegan", "ablation")))
+
+# %%
+evidence("lead", "supervised")
 
 # %% [markdown]
-# ## The paper's figures for BioSpere
+# ## Table 2: morphologically rich and low-resource languages
+
+# %%
+say_recorded(two.record)
+score_table(
+    two,
+    "At most 20,000 words a side, and one seed. spaCy has no Hebrew vectors. On Finnish each GAN "
+    "makes 8 runs, and elsewhere up to 24.",
+)
+
+# %%
+evidence("hard")
+
+# %% [markdown]
+# ## Table 3: a limited vocabulary
+
+# %%
+say_recorded(three.record)
+score_table(
+    three,
+    "10,000 words a side, as in the paper. Each GAN makes 8 runs. BioSpere has the five seeds of "
+    "Table 4, and the others have one.",
+)
+
+# %%
+evidence("limited")
+
+# %% [markdown]
+# ## Figure 2: how much text a vocabulary covers
 #
-# These are the paper's, CSLS precision at 1 from English and back. **None has been reproduced.**
-# With the vectors and a GPU, [`biospere sweep`](reference/running.md#a-sweep) produces each table
-# in full.
+# The paper defends 10,000 words by the share of Wikipedia's text that they cover. Here is the share of
+# running text that the first words of each spaCy model cover, by wordfreq's counts. The Spanish,
+# French and Romanian models end early.
+
+# %%
+say_recorded(coverage)
+curves(
+    {row["language"]: (row["words"], row["covered"]) for row in coverage["rows"]},
+    "Most frequent words kept",
+    "Running text covered (%)",
+    log_x=True,
+)
+
+# %%
+losses = ", ".join(f"{language} {-gap:.0f}" for language, gap in covers.gaps.items())
+say(
+    f"Going from 50,000 words to 10,000 loses these points: {losses}. The claim's interval is over "
+    "these languages."
+)
+
+# %% [markdown]
+# ## Table 4: the ablation
 #
-# | Grid | Pair | The paper's | Ours |
-# | --- | --- | --- | --- |
-# | `table1` | en-es; en-de; en-fr; en-ru | 83.1, 85.0; 75.7, 75.2; 82.4, 83.8; 49.5, 66.1 | Not reproduced |
-# | `table2` | en-fi; en-he; en-ro | 49.7, 67.3; 46.3, 59.1; 65.4, 74.3 | Not reproduced |
-# | `table3` | en-de; en-fi; en-ro | 72.8, 79.4; 60.0, 73.3; 76.3, 80.7 | Not reproduced |
-# | `table4`, with Bad-GAN | en-de; en-fi; en-ro | 75.1, 75.3; 50.9, 66.3; 64.3, 73.7 | Not reproduced |
+# "MUSE GAN" is a true one-way GAN: one map and one discriminator, with no cycle loss. It has the
+# CycleGAN's networks, rates, steps and number of runs, which were chosen for the CycleGAN. Our cycle
+# loss is the square of [Equation 2's](unclear.md), and our CPD takes one step in each round.
+# [Chapter 7](../notebooks/07_ablation.ipynb) explains the rows.
+
+# %%
+say_recorded(four.record)
+score_table(
+    four,
+    "10,000 words a side, as the mean of five seeds. Each seed makes 8 runs, and keeps the one with "
+    "the best criterion. The paper omits its Procrustes row.",
+)
+
+# %%
+for name, part in (("cycle", "the cycle loss"), ("drift", "CPD")):
+    claim = tested[name]
+    counts = [
+        sum(four.aligned(row, pair) for pair in four.pairs) for row in (claim.row, *claim.rivals)
+    ]
+    inside = claim.difference.low < claim.published < claim.difference.high
+    say(
+        f"With {part}, {counts[0]} of {sum(len(four.cells[claim.row, p]) for p in four.pairs)} seeds "
+        f"align, and without it {counts[1]} do. It changes the score by {claim.difference} points. "
+        f"The paper's {signed(claim.published)} on the same languages is "
+        f"{'inside' if inside else 'outside'} that interval."
+    )
+evidence("cycle", "correspond", "procrustes", "drift", "robust")
+
+# %% [markdown]
+# The paper also says, without figures, that both maps induce a better first dictionary than one, and
+# that its two-way criterion picks better checkpoints than MUSE's. The same runs test these.
+
+# %%
+evidence("induction", "criterion")

@@ -19,7 +19,7 @@
 # ## BioSpere, the paper's method
 #
 # `--method biospere` with its quick preset, on at most 20,000 words a side and two threads. Scores
-# are means over the runs that were called aligned, or over all if none was.
+# on this page are means over all the runs, failed ones included.
 #
 # Align was tuned on bert-en-de and spacy-en-fr alone. Generate was too, but it then fell short on
 # spacy-en-de, and its quick settings were revised on that pair's training split. The other pairs
@@ -37,10 +37,9 @@ for run in adversarial["rows"]:
 
 
 def outcome(runs):
-    passed = [run for run in runs if run["aligned"]]
     return (
-        f"{len(passed)} of {len(runs)}",
-        *(mean(run[way] for run in passed or runs) for way in ("forward", "backward")),
+        f"{sum(run['aligned'] for run in runs)} of {len(runs)}",
+        *(mean(run[way] for run in runs) for way in ("forward", "backward")),
         min(run["forward"] for run in runs),
         round(median(run["seconds"] for run in runs)),
     )
@@ -90,8 +89,7 @@ table(
 say_recorded(seeded)
 
 # %% [markdown]
-# Then smaller pairs from other models. The scores are means over the runs that were called aligned,
-# or over all if none was. No setting was chosen by looking at the starred pairs.
+# Then smaller pairs from other models. No setting was chosen by looking at the starred pairs.
 
 # %%
 benchmark, by_pair = recorded("robustness"), {}
@@ -100,7 +98,7 @@ for run in benchmark["rows"]:
 
 
 def average(runs, *keys):
-    return [mean(run[key] for run in runs if run["aligned"]) for key in keys]
+    return [mean(run[key] for run in runs) for key in keys]
 
 
 outcomes(by_pair)
@@ -113,7 +111,8 @@ say_recorded(benchmark)
 
 # %% [markdown]
 # [When it fails](../notebooks/10_failure.ipynb) has the figures for the verdict and for seeds,
-# [chapter 11](../notebooks/11_methods.ipynb) those for the other methods, and [chapter
+# the [reproduction report](claims.ipynb) and [chapter 11](../notebooks/11_methods.ipynb) those for
+# the other methods, and [chapter
 # 12](../notebooks/12_sentences.ipynb) BLEU.
 #
 # ## Speed

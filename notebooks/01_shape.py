@@ -26,7 +26,7 @@ words = 10000  # most frequent words in the dense computations
 import torch
 
 import biospere_lib as bs
-from biospere_lib.companion.experiments import load_example, method_runs, recorded
+from biospere_lib.companion.experiments import load_example
 from biospere_lib.companion.figures import (
     Points,
     bars,
@@ -37,6 +37,7 @@ from biospere_lib.companion.figures import (
     scatter,
     table,
 )
+from biospere_lib.companion.report.results import Results
 from biospere_lib.core import maps
 from biospere_lib.core.draws import Draws
 from biospere_lib.core.linalg import unit
@@ -206,8 +207,8 @@ curve = [csls_precision(known[torch.isin(known[:, 0], training_words[:n])]) for 
 lines(sizes, {"Procrustes": curve}, "Words in the dictionary", "Test words right (%)", log_x=True)
 
 # %% tags=["hide-input"]
-larger = recorded("methods")
-(ceiling,) = method_runs()["procrustes", "bert-en-de"]
+larger = Results("methods")
+(ceiling,) = larger.cells["procrustes", "bert-en-de"]
 say(
     f"A rotation of {x.shape[1]} dimensions has {x.shape[1] * (x.shape[1] - 1) // 2:,} free "
     f"parameters, so it needs many pairs: {sizes[0]} words give {curve[0]:.0f}% and {sizes[-1]} "
@@ -215,7 +216,7 @@ say(
     f"{ceiling['forward']:.0f}% on MUSE's test words for bert-en-de. That is the mark to aim at "
     "with no dictionary at all."
 )
-say_recorded(larger)
+say_recorded(larger.record)
 
 # %% [markdown]
 # ## Summary

@@ -12,7 +12,7 @@
 # The paper's Table 4 adds its stages one at a time, and then spoils the first on purpose. We
 # repeat it with several seeds, on a small pair that trains quickly. Then we measure the places
 # where the paper [can be read in two ways](../book/unclear.md). This chapter draws on chapters 2
-# to 6.
+# to 6. The [reproduction report](../book/claims.ipynb) has the same table on harder pairs.
 
 # %% tags=["parameters"]
 data = "word2vec-es-en"
@@ -28,6 +28,8 @@ from statistics import mean
 from biospere_lib.companion.experiments import recorded_or_live
 from biospere_lib.companion.experiments.ablation import READINGS, ablation
 from biospere_lib.companion.figures import bars, say, say_recorded, strips, table
+from biospere_lib.companion.report.intervals import interval_of_mean
+from biospere_lib.companion.report.published import PUBLISHED
 from biospere_lib.core.statistics import wilson_interval
 
 study = recorded_or_live(
@@ -63,10 +65,10 @@ def marks(reading):
 marks(reading=False)
 
 # %% [markdown]
-# We compare two rows by their means over all the seeds. A run may also find nothing, which drags a
-# mean far down, so we count the seeds that converge, to 10% or more, as well:
+# We compare two rows seed by seed, and give the mean difference with its 95% interval over the seeds.
+# A run that finds nothing counts like any other, so we also say how many converge, to 10% or more.
 #
-# $$\Delta(a, b) = \operatorname{mean} \text{P@1}_b - \operatorname{mean} \text{P@1}_a$$
+# $$\Delta(a, b) = \operatorname{mean}_s \big(\text{P@1}_{b,s} - \text{P@1}_{a,s}\big)$$
 
 
 # %%
@@ -79,12 +81,11 @@ def converged(variant):
 
 
 def gain(a, b):
-    return mean(scores(b)) - mean(scores(a))
+    return interval_of_mean([after - before for before, after in zip(scores(a), scores(b))])
 
 
 # The paper's Table 4, English to German with 200,000 fastText words.
-paper = {"MUSE GAN": 70.1, "CycleGAN": 71.2, "CycleGAN + Sym-Wh.": 75.5, "BioSpere": 75.7}
-paper |= {"Bad-GAN": 57.7, "BioSpere with Bad-GAN": 75.1}
+paper = {name: row["spacy-en-de"][0] for name, row in PUBLISHED["spacy-table4"].items()}
 additions = {
     "the cycle loss": ("MUSE GAN", "CycleGAN"),
     "Correspond": ("CycleGAN", "CycleGAN + Sym-Wh."),
@@ -92,7 +93,7 @@ additions = {
     "refining a Bad-GAN": ("Bad-GAN", "BioSpere with Bad-GAN"),
 }
 gains = {
-    f"ours, {data}": [gain(a, b) for a, b in additions.values()],
+    f"ours, {data}": [gain(a, b).centre for a, b in additions.values()],
     "the paper's, en-de": [paper[b] - paper[a] for a, b in additions.values()],
 }
 bars(additions, gains, "Points gained")
@@ -102,31 +103,30 @@ say(
     f"The CycleGAN converged on {len(converged('CycleGAN'))} of {len(seeds)} seeds and the plain "
     f"GAN on {len(converged('MUSE GAN'))}. "
     f"The data differs, so compare the pattern and not the sizes. In our runs Correspond adds "
-    f"{gain(*additions['Correspond']):.1f} points and Transform then changes the score by "
-    f"{gain(*additions['Transform']):+.1f}. A Bad-GAN that scores {mean(scores('Bad-GAN')):.0f} "
+    f"{gain(*additions['Correspond'])} points and Transform then changes the score by "
+    f"{gain(*additions['Transform'])}. A Bad-GAN that scores {mean(scores('Bad-GAN')):.0f} "
     f"ends at {mean(scores('BioSpere with Bad-GAN')):.1f}, against "
-    f"{mean(scores('BioSpere')):.1f} from the good one. The start decides whether refinement "
-    "arrives, and hardly affects where."
+    f"{mean(scores('BioSpere')):.1f} from the good one."
 )
 
 # %% [markdown]
 # ## Two readings
 #
 # Each row below is the whole method with one setting changed, and is a `--set` option of
-# `biospere align`.
+# `biospere align --method biospere`.
 
 # %%
 marks(reading=True)
 
 # %%
 table(
-    ["Reading", "Setting", "Converged", "Change (points)"],
+    ["Reading", "Setting", "Converged", "Change (95% interval)"],
     [
         (
             name,
             " ".join(f"{k}={v}" for k, v in changes.items()),
             f"{len(converged(name))} of {len(seeds)}",
-            f"{gain('BioSpere', name):+.1f}",
+            str(gain("BioSpere", name)),
         )
         for name, changes in READINGS.items()
     ],
@@ -158,7 +158,7 @@ table(
 # %% tags=["solution"]
 difference = gain("CycleGAN + Procrustes", "CycleGAN + Sym-Wh.")
 say(
-    f"Re-weighting differs from Procrustes by {difference:+.1f} points on {data}. Chapter 3 "
+    f"Re-weighting differs from Procrustes by {difference} points on {data}. Chapter 3 "
     "makes the same comparison on vectors with more dimensions to weigh."
 )
 

@@ -204,9 +204,13 @@ strips(marks, "Right (%), MUSE's test words")
 
 # %% tags=["hide-input"]
 failed = sorted({run["pair"] for run in benchmark["rows"] if not run["aligned"]})
+tuned, unseen = (
+    [run["aligned"] for run in benchmark["rows"] if run["held_out"] == star] for star in (0, 1)
+)
 say(
-    f"{len(marks['called aligned'])} of {len(benchmark['rows'])} runs aligned. The failures are "
-    f"on: {'; '.join(failed) or 'no pair'}."
+    f"On the starred pairs, {sum(unseen)} of {len(unseen)} runs aligned. On the others, which had a "
+    f"part in choosing the settings, {sum(tuned)} of {len(tuned)} did. The failures are on: "
+    f"{'; '.join(failed) or 'no pair'}."
 )
 
 # %% [markdown]
@@ -228,9 +232,9 @@ say_recorded(seeded)
 bars(real, series, "Right (%), MUSE's test words")
 
 # %% [markdown]
-# Where the unsupervised run works, 25 pairs add little: they buy certainty, not accuracy. The
-# score of `identical` includes the words spelt alike that it started from; other seed words are
-# left out.
+# Where the unsupervised run works, 25 pairs add little: they buy certainty, not accuracy. Every bar
+# of a pair is scored on the same words. For `identical`, those include the words spelt alike that
+# it started from.
 #
 # ## Summary
 #

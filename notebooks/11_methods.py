@@ -13,9 +13,8 @@
 # a value of `--method`, and all run on the same vectors with the same test. What sets them apart,
 # and which should you use? You need chapters 1 to 3 and 6.
 #
-# These are our implementations with their quick presets, on small tables. [The
-# reference](../book/reference/settings.ipynb) says where each departs from its source. A failure
-# here is not a failure of the original on its own data.
+# These are our implementations with their quick presets. A failure here is not a failure of the
+# original on its own data. The [reproduction report](../book/claims.ipynb) has the paper's tables.
 
 # %% tags=["parameters"]
 data = "bert-en-de"
@@ -23,17 +22,20 @@ seed = 0
 device = "auto"
 
 # %%
-from statistics import mean, median
-
 import torch
-from wordfreq import get_frequency_dict
 
 import biospere_lib as bs
-from biospere_lib.companion.experiments import load_example, method_runs, recorded
-from biospere_lib.companion.figures import Points, bars, lines, say, say_recorded, scatter, table
-from biospere_lib.methods import BASELINES, METHODS, find_method
+from biospere_lib.companion.experiments import load_example, recorded
+from biospere_lib.companion.figures import Points, bars, say, say_recorded, scatter, table
+from biospere_lib.companion.figures.scores import score_table
+from biospere_lib.companion.report.claims import SUPERVISED, UNSUPERVISED
+from biospere_lib.companion.report.departures import departures
+from biospere_lib.companion.report.intervals import paired_interval
+from biospere_lib.companion.report.results import Results, right_words
+from biospere_lib.fitting import attempt
+from biospere_lib.methods import BASELINES, METHODS
 
-example, runs = load_example(data, device), method_runs()
+example = load_example(data, device)
 x, y = example.x, example.y
 
 # %% [markdown]
@@ -65,104 +67,89 @@ long_way = torch.einsum("ij,kl,ik,jl", p, p, u @ u.T, v @ v.T)
 assert torch.isclose(long_way, (u.T @ p @ v).square().sum(), rtol=1e-3)
 
 # %% [markdown]
-# ## The comparison
+# ## An easy pair
 #
-# Each entry is CSLS precision at 1, source to target, as the mean of the runs that passed the
-# verdict, and then how many passed. Methods that need seeds get MUSE's training split, whose
-# words are left out of the score.
+# spaCy's German and French vectors were made by one recipe, so their shapes are much alike. No
+# setting was chosen on this pair. Every method is scored on the same words, which are outside the
+# training split that the supervised ones learn from.
 
 # %% tags=["hide-input"]
-pairs, names = ["word2vec-es-en", "bert-en-de", "mixed-en-fr"], [*METHODS, *BASELINES]
-seeded = [name for name in names if find_method(name).seeds == "required"]
-
-
-def passed(name, pair):
-    return [run["forward"] for run in runs[name, pair] if run["aligned"]]
-
-
-def seconds(name, pair):
-    return median(run["seconds"] for run in runs[name, pair])
-
-
-def entry(name, pair):
-    good = passed(name, pair)
-    score = f"{mean(good):.1f}" if good else "failed"
-    return f"{score} ({len(good)}/{len(runs[name, pair])}), {seconds(name, pair):.0f} s"
-
-
-say_recorded(*map(recorded, ("methods", "robustness", "cyclegan")))
-table(
-    ["Method", *pairs],
-    [
-        (name + " (seeds)" * (name in seeded), *(entry(name, pair) for pair in pairs))
-        for name in names
-    ],
+easy, pair, names = Results("methods"), "spacy-de-fr", [*SUPERVISED, *UNSUPERVISED, *METHODS]
+say_recorded(easy.record)
+score_table(
+    easy, "Ours, on 10,000 words a side, with one seed. Gold is by way of English.", names, [pair]
 )
 
 # %% tags=["hide-input"]
-unseeded = [name for name in names if name not in seeded]
-counts = [sum(bool(passed(name, pair)) for name in unseeded) for pair in pairs]
-easy = [mean(passed(name, pairs[0])) for name in unseeded if passed(name, pairs[0])]
+arrived = {name: easy.score(name, pair) for name in UNSUPERVISED if easy.aligned(name, pair)}
+hard = Results("spacy-table1")
+counts = [sum(hard.aligned(name, one) for name in UNSUPERVISED) for one in hard.pairs]
 say(
-    f"Of the {len(unseeded)} unsupervised methods, {counts[0]} align the easy pair, and all of "
-    f"those end between {min(easy):.0f} and {max(easy):.0f}. On the two BERT pairs, {counts[1]} "
-    f"and {counts[2]} do. So the methods differ far more in whether they arrive than in where. "
-    "The baselines have one run in each cell, so their counts are examples and not rates. Times are for "
-    "one thread, beside other work, except that biospere had two on the first two pairs."
+    f"Of the {len(UNSUPERVISED)} unsupervised baselines, {len(arrived)} align this pair, and those "
+    f"end between {min(arrived.values()):.0f} and {max(arrived.values()):.0f}. spaCy's English "
+    "vectors come from another recipe, and on the four pairs with English in the paper's Table 1, "
+    f"{min(counts)} to {max(counts)} of them do."
 )
 
 # %% tags=["hide-input"]
 scatter(
     {
-        pair: Points(
-            [(seconds(n, pair), mean(r["forward"] for r in runs[n, pair])) for n in names], names
-        )
-        for pair in pairs
+        one: Points([(of.cells[n, one][0]["seconds"], of.score(n, one)) for n in names], names)
+        for of, one in ((easy, pair), (hard, "spacy-en-de"))
     },
-    "Seconds",
-    "Right (%), mean of all runs",
+    "Seconds on one thread, beside other work",
+    "Right (%), mean of both directions",
 ).update_xaxes(type="log", dtick="D2")
 
 # %% [markdown]
 # Hover for the names. Up and to the left is better; the marks along the floor spent their time
 # and found nothing.
 #
-# ## A limited vocabulary
+# ## Are these the authors' methods?
 #
-# The paper's Table 3 cuts each language to 10,000 words, and its Figure 2 argues that these still
-# cover most running text. Here is that figure again, from wordfreq's lists.
-
-# %%
-sizes = [1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000]
-
-
-def coverage(language):
-    shares = torch.tensor(sorted(get_frequency_dict(language).values(), reverse=True)).cumsum(0)
-    return [100 * float(shares[:size][-1] / shares[-1]) for size in sizes]
-
-
-covered = {language: coverage(language) for language in ("en", "de", "es", "fr", "ru", "fi", "he")}
-lines(sizes, covered, "Most frequent words kept", "Running text covered (%)", log_x=True)
+# A win over a broken baseline says nothing. So we ran the released code of four of them beside our
+# `paper` presets, on the same files of 10,000 words. Where the published schedule takes hours, both
+# sides got the same shorter one. The interval is over the test words, for one seed each.
 
 # %% tags=["hide-input"]
-say(
-    f"Ten thousand words cover {covered['en'][3]:.0f}% of English and {covered['fi'][3]:.0f}% of "
-    "Finnish, whose words have many more forms. Our BERT tables are of that size already. As a "
-    "counterpart of Table 3, we cut the Spanish and English pair to 2,000 words a side:"
-)
+checks = [recorded(f"authors-{name}") for name in ("muse", "vecmap", "rcsls", "gromov-wasserstein")]
 table(
-    ["Method", "Verdict", "es to en", "en to es"],
     [
-        (run["method"], "aligned" if run["aligned"] else "failed", run["forward"], run["backward"])
-        for run in recorded("methods")["rows"]
-        if run["max_vocab"]
+        "Method",
+        "Pair",
+        "Schedule",
+        "Theirs",
+        "Ours",
+        "Difference (95% interval)",
+        "Their s",
+        "Our s",
     ],
+    [
+        (
+            *(ours[key] for key in ("method", "data", "schedule")),
+            *(100 * right_words([run]).mean() for run in (theirs, ours)),
+            paired_interval(right_words([ours]), right_words([theirs])),
+            *(round(run["seconds"]) for run in (theirs, ours)),
+        )
+        for theirs, ours in (check["rows"] for check in checks)
+    ],
+)
+say_recorded(checks[0] | {"command": "python benchmarks/record_authors.py METHOD CHECKOUT"})
+
+# %% [markdown]
+# The quick presets go further from their sources, to finish in minutes and to work on more than one
+# pair. Four of them get *our trials*. A method that climbs from one start stops at the nearest
+# optimum, so we run it many times on 1,000 frequent words and 50 principal components, starting from
+# the matching of words of like rank. Each result gets a few rounds of Procrustes. The one with the
+# best criterion gets twenty more, and the method goes on from there. All twelve get normalised vectors and our verdict.
+
+# %% tags=["hide-input"]
+table(
+    ["Method", "Where it departs from its source", "Its quick preset"],
+    [(name, *departures(name)[1:]) for name in BASELINES],
 )
 
 # %% [markdown]
-# A score can rise when the vocabulary is cut, since the words left are frequent and have fewer
-# rivals. Our counterpart of Table 4 is [chapter 7](07_ablation.ipynb).
-#
 # ## Sentence retrieval
 #
 # The paper announces this test but does not report it. A sentence becomes the mean of its word
@@ -185,9 +172,9 @@ bars(
 #
 # ## Summary
 #
-# On an easy pair every idea works, and they agree to within the test's interval. On a hard pair
-# the start is everything. Use `fast`, give it seeds if you have them, and use the others to [test
-# a claim](../book/claims.ipynb).
+# On an easy pair the methods differ little. On a hard one they differ far more in whether they arrive
+# than in where. Use `fast`, give it seeds if you have them, and use the others to [test a
+# claim](../book/claims.ipynb).
 #
 # ## Exercises
 
@@ -201,16 +188,11 @@ seeds = bs.Dictionary([pair for pair in example.gold.pairs if pair[0] in chosen]
 
 
 def score(method, **options):
-    try:
-        found = bs.fit(
-            example.source, example.target, method, seed, device, seed_dictionary=seeds, **options
-        )
-    except bs.NotAlignedError as failure:
-        found = failure.attempt
-    return example.score_of(found)
+    options |= {"method": method, "seed": seed, "device": device, "seed_dictionary": seeds}
+    return example.score_of(attempt(example.source, example.target, **options))
 
 
-scores = {method: score(method) for method in seeded}
+scores = {method: score(method) for method in SUPERVISED}
 bars(scores, {"right": scores.values()}, "Other gold words right (%)")
 
 # %% [markdown] tags=["exercise"]
@@ -225,8 +207,16 @@ say(
 )
 
 # %% [markdown] tags=["exercise"]
-# How many Finnish words does it take to cover as much text as 10,000 English words do?
+# Our trials choose the start of `gromov-wasserstein`. What does it find without them, on this
+# chapter's data?
 
 # %% tags=["solution"]
-enough = next(size for size, share in zip(sizes, covered["fi"]) if share >= covered["en"][3])
-say(f"Of the sizes in the figure, the first that does is {enough:,}.")
+helped = {"no trials": {"trials.count": 0, "gromov.words": 1500, "gromov.steps": 40}}
+helped["no trials"]["gromov.sharpness"] = 4  # a softer plan, as a start from nothing needs
+helped["eight trials"] = {"trials.count": 8, "gromov.words": 1500}
+options = {"method": "gromov-wasserstein", "seed": seed, "device": device}
+found = {
+    name: example.score_of(attempt(example.source, example.target, settings=settings, **options))
+    for name, settings in helped.items()
+}
+table(["Start", "Right (%)"], found.items())

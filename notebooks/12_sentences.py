@@ -19,7 +19,7 @@
 # %% tags=["parameters"]
 seed = 0
 device = "auto"
-system = "lample"
+system = "hybrid"
 tiny_steps = 384
 
 # %%
@@ -110,9 +110,10 @@ table(
 # | Also | | A discriminator on the encoder's states, as in [chapter 2](02_align.ipynb) |
 # | Model kept | The last | The best at translating there and back |
 #
-# The published systems train far longer, with noise throughout. Our quick presets have minutes,
-# so both start from word-by-word translation and keep their input vectors fixed. They denoise only
-# early on, and later drop only very common words from $M(s)$. A decoder that must guess a missing
+# They are the systems `artetxe` and `lample`, and their authors trained them for hours or days.
+# Our default, `hybrid`, has minutes. It takes the network and the $M$ of the first, and the second's
+# word-by-word start. It lets an attended word's vector vote for its translation, denoises only
+# early on, and later drops only very common words from $M(s)$. A decoder that must guess a missing
 # *is* learns grammar, but one that must guess a missing *umbrella* learns to ignore its input.
 
 
@@ -156,34 +157,35 @@ table(
 # has read only short ones cuts its translations short.
 #
 # The BERT tables lack over a quarter of the captions' tokens: marks, the English *a*, and German
-# compounds. We close that gap without bilingual data. A mark that both texts use shares one
-# vector. Any other missing word is placed by its longest known beginning and ending, and by the
-# words around it. The baseline gets the same vocabulary, and copies what it does not know.
+# compounds. A mark that both texts use shares one vector. The hybrid also places any other missing
+# word by its longest known beginning and ending, and by the words around it, with no bilingual
+# data. Its word-by-word baseline gets the same vocabulary, and copies what it does not know.
+#
+# Lample et al. decode *greedily*, taking the likeliest word at each step, so that is how ours is
+# decoded for this comparison.
 
 # %% tags=["hide-input"]
-records = [recorded(f"mt-{name}") for name in ("artetxe", "lample")]
-runs = {record["rows"][0]["system"]: record["rows"][0] for record in records}
-published = {"word by word": (5.4, 15.7), "lample": (22.7, 26.3)}  # Lample et al.'s own figures
-scores = {"word by word, ours": runs["lample"]["word_by_word"]}
-scores |= {f"{name}, ours": run["beam"] for name, run in runs.items()}
-scores |= {f"{name}, published": pair for name, pair in published.items()}
-say_recorded(*records)
-bars(
-    scores, dict(zip(("en to de", "de to en"), zip(*scores.values()))), "BLEU on the 2016 test set"
-)
+record = recorded("mt-hybrid")
+(run,) = record["rows"]
+scores = {
+    "word by word, ours": run["word_by_word"],
+    "word by word, Lample et al.'s": (5.4, 15.7),
+    "hybrid, ours": run["greedy"],
+    "lample, Lample et al.'s": (22.7, 26.3),
+}
+say_recorded(record)
+ways = dict(zip(("en to de", "de to en"), zip(*scores.values())))
+bars(scores, ways, "Greedy BLEU on the 2016 test set")
 
 # %% tags=["hide-input"]
-gains = [[a - b for a, b in zip(run["beam"], run["word_by_word"])] for run in runs.values()]
-into_german, into_english = map(min, zip(*gains))
 say(
-    "Ours are single runs with the default settings, of at most "
-    f"{max(run['minutes'] for run in runs.values()):.0f} minutes on one thread, decoded with a "
-    f"beam of 4. Each beats word by word by at least {into_german:.1f} into German, where endings "
-    f"must be learnt, and {into_english:.1f} into English. The published figures are Lample et "
-    f"al.'s, with larger networks and Wikipedia's vectors. Here is {system} as it learns, on two "
-    "sentences of our own:"
+    f"Ours is one run with the default settings, of {run['minutes']:.0f} minutes on one thread. "
+    "Lample et al.'s figures are from their paper, with larger networks and Wikipedia's vectors. "
+    f"A beam of 4, which they did not use, takes ours from {run['greedy'][0]} to {run['beam'][0]} "
+    f"into German, and from {run['greedy'][1]} to {run['beam'][1]} into English. Here is the hybrid "
+    "as it learns, on two sentences of our own:"
 )
-history = runs[system]["history"]
+history = run["history"]
 shown = [history[n] for n in sorted({0, 1, len(history) // 2, len(history) - 1})]
 table(
     ["Step", *(query for query, _ in history[0]["samples"])],
@@ -204,9 +206,24 @@ panels(
 
 # %% [markdown]
 # The lower curve needs no references: it translates held-out sentences there and back, and scores
-# them against themselves. It rewards a literal early model too, so our quick preset
-# lets it choose only within the last quarter of the run.
+# them against themselves. Lample et al. choose their model by it. It rewards a literal early model
+# too, so the hybrid keeps its last.
 #
+# ## The three systems, briefly
+#
+# We have not trained the published systems for their published time. This is all three with their
+# quick presets and the same few steps, which shows what our additions buy at the start, and not
+# where each would end.
+
+# %% tags=["hide-input"]
+brief = recorded("mt-brief")
+say_recorded(brief)
+table(
+    ["System", "Steps", "Greedy, en to de", "de to en", "Word by word, en to de", "de to en"],
+    [(row["system"], row["steps"], *row["greedy"], *row["word_by_word"]) for row in brief["rows"]],
+)
+
+# %% [markdown]
 # ## What each part is for
 
 # %% tags=["hide-input"]
@@ -222,7 +239,8 @@ bars(
 # %% tags=["hide-input"]
 change = {name: sum(pair) / 2 - sum(variants["everything"]) / 2 for name, pair in variants.items()}
 say(
-    f"These are short runs of lample, {ablations['rows'][0]['steps']} steps with one seed, so a "
+    "These are short runs of the hybrid with Lample et al.'s network and discriminator, "
+    f"{ablations['rows'][0]['steps']} steps with one seed, so a "
     "point either way means nothing. Averaged over the directions, leaving out denoising "
     f"changes BLEU by {change['no denoising']:+.1f}, back-translation by "
     f"{change['no back-translation']:+.1f}, the discriminator by "

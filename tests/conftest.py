@@ -122,7 +122,7 @@ def contents(folder):
 
 def least_effort(name):
     stages = find_method(name).stages.items()
-    counts = ("steps", "starts", "runs", "epochs", "restarts", "patience")
+    counts = ("steps", "starts", "runs", "epochs", "restarts", "patience", "count")
     return {
         f"{s}.{key}": 1 for s, kind in stages for key in kind.model_fields if key.endswith(counts)
     }

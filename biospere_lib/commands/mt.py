@@ -26,7 +26,9 @@ def train(
     target: Text,
     alignment: Annotated[Path, Option(metavar="DIR", help="A folder that `align` wrote.")],
     out: Annotated[Path, Option(metavar="MODEL", help="The folder for the translator.")],
-    system: Annotated[str, Option(help="artetxe or lample.")] = "lample",
+    system: Annotated[
+        str | None, Option(help="hybrid, artetxe or lample. [default: hybrid]")
+    ] = None,
     minutes: Annotated[float | None, Option(help="Train this long, whatever the steps.")] = None,
     seed: Seed = 0,
     device: Device = "auto",

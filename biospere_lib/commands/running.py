@@ -61,7 +61,9 @@ def _parameters(words: list[str]) -> dict[str, str]:
 
 
 def sweep(
-    grid: Annotated[str, Argument(help="A YAML file, or table1 to table4, or methods.")],
+    grid: Annotated[
+        str, Argument(help="A YAML file, or a grid of the book, such as spacy-table1.")
+    ],
     out: Annotated[Path | None, Option(help="The results. [default: _build/sweeps/GRID]")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
     workers: Annotated[
@@ -73,7 +75,7 @@ def sweep(
 
     Exits with 1 if a cell raised an error, once the others are done.
 
-    Example: biospere sweep table3
+    Example: biospere sweep spacy-table3
     """
     with options.needs("sweep"):
         from ..companion.sweep import cluster, summary

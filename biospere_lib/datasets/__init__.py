@@ -73,6 +73,8 @@ def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Data
     elif codes := re.fullmatch(r"(fasttext|spacy)-([a-z]{2,3})-([a-z]{2,3})", name):
         read = sources.spacy if codes[1] == "spacy" else sources.fasttext
         languages, gold = (codes[2], codes[3]), partial(_muse, codes[2], codes[3], "test")
+        if codes[1] == "spacy" and "en" not in languages:
+            gold = partial(gold, read=sources.through_english)
         source, target = (read(code, max_vocab) for code in languages)
     else:
         names = "toy, bert-en-de, word2vec-es-en, mixed-en-fr, spacy-xx-yy or fasttext-xx-yy"
@@ -118,6 +120,13 @@ def _english_german(split: str, reverse: bool) -> Dictionary:
     return sources.built_in().reversed() if reverse else sources.built_in()
 
 
-def _muse(source: str, target: str, default: str, split: str, reverse: bool) -> Dictionary:
+def _muse(
+    source: str,
+    target: str,
+    default: str,
+    split: str,
+    reverse: bool,
+    read: Callable[..., Dictionary] = sources.muse,
+) -> Dictionary:
     languages = (target, source) if reverse else (source, target)
-    return sources.muse(*languages, default if split == "default" else split)
+    return read(*languages, default if split == "default" else split)

@@ -92,6 +92,17 @@ def fasttext(language: str, max_vocab: int | None = None) -> Embeddings:
     return load_embeddings(path, words)
 
 
+def through_english(source: str, target: str, split: str) -> Dictionary:
+    """Two words count as a pair if MUSE gives them the same English word, which is a looser test."""
+    onwards: dict[str, list[str]] = {}
+    for part in ("train", "test"):
+        for english, word in muse("en", target, part).pairs:
+            onwards.setdefault(english, []).append(word)
+    known = muse(source, "en", split).pairs
+    pairs = [(a, b) for a, english in known for b in onwards.get(english, [])]
+    return Dictionary(pairs, f"MUSE {source}-en-{target} {split}")
+
+
 def muse(source: str, target: str, split: str) -> Dictionary:
     file = f"{source}-{target}{MUSE_SPLITS[split]}.txt"
     pairs = load_dictionary(fetch(f"muse/{file}", f"{MUSE_URL}/{file}")).pairs

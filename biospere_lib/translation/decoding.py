@@ -12,9 +12,8 @@ from .lexicon import END, PAD, START
 from .network import Network, padded
 
 ROWS_AT_ONCE = 512
-WORD_REWARD = 2.2
-"""What each word earns in a beam, up to about the source's length. Without it, short outputs win."""
 REWARDED_LENGTH = 1.15
+"""A word earns its reward in a beam up to this many times the source's length."""
 
 
 class Decoded(NamedTuple):
@@ -67,7 +66,8 @@ def decode(
             if beam == 1:
                 words = logits.float().argmax(1)
             else:
-                rewards = WORD_REWARD * (step <= REWARDED_LENGTH * ((~memory.padding).sum(1) - 1))
+                rewarded = step <= REWARDED_LENGTH * ((~memory.padding).sum(1) - 1)
+                rewards = float(network.settings.word_reward) * rewarded
                 scores, parents, words = _extended(scores, logits, paths[:, -1, 0], rewards)
                 paths, attention = paths[parents], attention[parents]
                 state = [s[:, parents] for s in state]

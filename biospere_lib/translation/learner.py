@@ -49,8 +49,9 @@ class Learner:
         self.discriminator = _discriminator(shape.hidden, settings.discriminator or 1).to(device)
         rest = [one for name, one in self.network.named_parameters() if "tables" not in name]
         groups = [{"params": rest}, {"params": list(self.network.tables)}]
+        betas = settings.momentum, 0.98 if settings.steadied else 0.999
         self.optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Adam(groups, betas=(settings.momentum, 0.98), fused=True),
+            torch.optim.Adam(groups, betas=betas, fused=True),
             torch.optim.RMSprop(self.discriminator.parameters(), 5e-4),
         ]
 
@@ -65,7 +66,8 @@ class Learner:
         denoising, losses = settings.denoising and early, []
         pools = [self._batches(language, literal, denoising, random) for language in (0, 1)]
         for step, batches in enumerate(zip(*pools), first_step + 1):
-            share = min(1, step / WARM_UP, 1.5 * (1 - done) if settings.anneal else 1)
+            warmth = step / WARM_UP if settings.steadied else 1
+            share = min(1, warmth, 1.5 * (1 - done) if settings.anneal else 1)
             for group, factor in zip(self.optimisers[0].param_groups, (1, settings.vector_rate)):
                 group["lr"] = settings.rate * share * factor
             for language, batch in enumerate(batches):
@@ -73,7 +75,8 @@ class Learner:
                     loss = self._loss(language, batch)
                 loss.backward()
                 losses.append(loss.detach())
-            nn.utils.clip_grad_norm_(self.network.parameters(), 5)
+            if settings.steadied:
+                nn.utils.clip_grad_norm_(self.network.parameters(), 5)
             for optimiser in self.optimisers:
                 optimiser.step()
                 optimiser.zero_grad()

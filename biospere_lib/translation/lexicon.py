@@ -19,7 +19,7 @@ from ..core.embeddings import Embeddings
 from ..core.errors import InputError
 from ..core.linalg import cross, principal_axes, ridge, unit
 from ..core.maps import normalise
-from ..core.neighbours import top_k
+from ..core.neighbours import match, top_k
 
 PAD, END, UNKNOWN, START = range(4)
 SYMBOLS = ("<pad>", "</s>", "<unk>", "<s>")
@@ -67,8 +67,13 @@ def build_lexicon(
     words: int = 20_000,
     width: int = 192,
     aligned: bool = True,
+    contexts: bool = True,
 ) -> Lexicon:
-    """The tokens that occur twice or more. Without `aligned` the vectors are random."""
+    """The tokens that occur twice or more. Without `aligned` the vectors are random.
+
+    Without `contexts`, as in the published systems, a word has its aligned vector or is unknown,
+    and its partner is the best by CSLS.
+    """
     # A resumed run builds this again, and CUDA's weighted and sparse sums do not repeat exactly.
     known = [Embeddings(side.words, side.vectors.cpu()) for side in alignment.sides()]
     draws, texts = Draws(0, torch.device("cpu")), (source, target)
@@ -77,11 +82,19 @@ def build_lexicon(
     # Marks and numbers are written alike in both texts, and so share a vector.
     shared = sorted(t for t in counts[0].keys() & counts[1].keys() if not any(map(str.isalpha, t)))
     marks = Embeddings(shared, unit(draws.normal(len(shared), alignment.source.dimensions)))
-    x, y = (_described(*own, marks) for own in zip(texts, counts, known))
+    if contexts:
+        x, y = (_described(*own, marks) for own in zip(texts, counts, known))
+    else:
+        (of_source, x), (of_target, y) = (_looked_up(*own, marks) for own in zip(counts, known))
+        counts = [of_source, of_target]
     axes = principal_axes(torch.cat([x, y]))[1][:, :width]
     x, y = (unit(v @ axes if aligned else draws.normal(len(v), axes.shape[1])) for v in (x, y))
-    of_x, of_y = (_shares(own, x) for own in counts)
-    partners = _partners(x, y, of_x, of_y), _partners(y, x, of_y, of_x)
+    if contexts:
+        of_x, of_y = (_shares(own, x) for own in counts)
+        best = _partners(x, y, of_x, of_y), _partners(y, x, of_y, of_x)
+    else:
+        best = match((x, y))[:2]
+    partners = [(rows + len(SYMBOLS)).tolist() for rows in best]
     symbols = unit(draws.normal(len(SYMBOLS), x.shape[1]))
     first, second = (
         Vocabulary([*SYMBOLS, *own], torch.cat([symbols, vectors]), [*range(len(SYMBOLS)), *chosen])
@@ -104,6 +117,18 @@ def _check_languages(alignment: Alignment, counts: list[dict[str, int]]) -> None
                 f"Only {own} of the {name} text's repeated words are in the alignment's "
                 f"{name} language; check the language, and give it thousands of sentences."
             )
+
+
+def _looked_up(
+    counts: dict[str, int], known: Embeddings, marks: Embeddings
+) -> tuple[dict[str, int], Tensor]:
+    """The counts of the words that have a vector, and those vectors."""
+    vectors = {}
+    for word in counts:
+        table = marks if word in marks.rows else known
+        if (row := table.find(word)) is not None:
+            vectors[word] = table.vectors[row]
+    return {word: counts[word] for word in vectors}, unit(torch.stack(list(vectors.values())))
 
 
 def _parts(word: str, known: Embeddings) -> list[int]:
@@ -169,7 +194,7 @@ def _shares(counts: dict[str, int], like: Tensor) -> Tensor:
     return like.new_tensor(list(counts.values())) / sum(counts.values())
 
 
-def _partners(x: Tensor, y: Tensor, supply: Tensor, demand: Tensor) -> list[int]:
+def _partners(x: Tensor, y: Tensor, supply: Tensor, demand: Tensor) -> Tensor:
     """Each word's best target, with prices that make each target about as common as it should be."""
     cosines, rows = top_k(x, y, CANDIDATES)
     prices = torch.zeros_like(demand)
@@ -178,4 +203,4 @@ def _partners(x: Tensor, y: Tensor, supply: Tensor, demand: Tensor) -> list[int]
         used = rows.flatten().bincount((choices * supply[:, None]).flatten(), len(y))
         # Only in part: a word may well be commoner in one language than its translation is.
         prices = BALANCE * (prices + (used / demand).clamp_min(1e-12).log())
-    return (rows.gather(1, choices.argmax(1, True))[:, 0] + len(SYMBOLS)).tolist()
+    return rows.gather(1, choices.argmax(1, True))[:, 0]

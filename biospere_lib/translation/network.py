@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, linear
 
+from ..core.linalg import unit
 from .lexicon import END, PAD, Lexicon
 from .settings import NetworkSettings
 
@@ -88,8 +89,8 @@ class Decoder(nn.Module):
 class Network(nn.Module):
     """Languages are 0 for the source and 1 for the target.
 
-    A decoder's word vectors also score its output, and they start from the shared space. So it
-    can say a word's translation before it has seen any.
+    If they are `tied`, a decoder's word vectors start from the shared space and also score its
+    output. So it can say a word's translation before it has seen any.
     """
 
     def __init__(self, lexicon: Lexicon, settings: NetworkSettings) -> None:
@@ -97,7 +98,14 @@ class Network(nn.Module):
         tables = [side.vectors.cpu() for side in lexicon.sides]
         width, self.settings = tables[0].shape[1], settings
         self.scale = width**0.5 / 2
-        self.tables = nn.ParameterList(table.clone() for table in tables)
+        # Beside a frozen encoder, only tied word vectors have reason to start from the shared space.
+        fresh = settings.frozen and not settings.tied
+        self.tables = nn.ParameterList(
+            unit(torch.randn_like(t)) if fresh else t.clone() for t in tables
+        )
+        self.output_layers = nn.ParameterList(
+            torch.empty_like(table).uniform_(-0.05, 0.05) for table in tables if not settings.tied
+        )
         self.fixed_tables = nn.ParameterList(
             nn.Parameter(table.clone(), requires_grad=False) for table in tables if settings.frozen
         )
@@ -127,7 +135,8 @@ class Network(nn.Module):
         decoder: Any = self.decoders[language % len(self.decoders)]
         vectors = self.dropout(self.scale * embedding(words, self.tables[language]))
         state = state or decoder.first_state(memory)
-        return decoder(vectors + self.languages[language], state, memory)
+        return decoder(vectors + self.settings.marked * self.languages[language], state, memory)
 
     def logits(self, outputs: Tensor, language: int) -> Tensor:
-        return linear(2 * self.dropout(outputs), self.tables[language], self.biases[language])
+        weights = self.tables if self.settings.tied else self.output_layers
+        return linear(2 * self.dropout(outputs), weights[language], self.biases[language])

@@ -1,4 +1,4 @@
-"""The two systems are one network and one loop, under different settings."""
+"""The published systems and our hybrid are one network and one loop, under different settings."""
 
 from typing import Any, Literal
 
@@ -16,6 +16,11 @@ class NetworkSettings(Settings):
     feeding: bool = setting(False, "Feed each attentional state to the next step")
     shortcut: bool = setting(True, "Let attended word vectors reach the output")
     aligned: bool = setting(True, "Start from the alignment, and not at random")
+    contexts: bool = setting(True, "Describe words by their contexts too, and place missing ones")
+    tied: bool = setting(True, "A decoder's word vectors also score its output")
+    marked: bool = setting(True, "Add a vector for the language to each word that it reads")
+    copying: bool = setting(True, "For an unknown word, say that of the attended token")
+    word_reward: float = setting(2.2, "What a word earns in a beam, so that it is not cut short")
 
 
 class TrainSettings(Settings):
@@ -25,6 +30,7 @@ class TrainSettings(Settings):
     rate: float = setting(3e-3, "Adam's highest learning rate", gt=0)
     vector_rate: float = setting(0.25, "Factor on it for the word vectors", ge=0)
     anneal: bool = setting(True, "Lower the rate to zero over the run")
+    steadied: bool = setting(True, "Warm up the rate, clip the gradient, and let Adam's β₂ be 0.98")
     momentum: float = setting(0.9, "Adam's β₁", ge=0, lt=1)
     smoothing: float = setting(0.1, "Label smoothing", ge=0, lt=1)
     noise: Literal["swaps", "shuffle"] = setting("shuffle", "Which paper's noise")
@@ -50,32 +56,32 @@ class TrainSettings(Settings):
 
 STAGES: Stages = {"network": NetworkSettings, "train": TrainSettings}
 
-_ARTETXE = {
+_WITHOUT_OUR_ADDITIONS = {
+    "network.width": 300,
+    "network.feeding": True,
+    "network.shortcut": False,
+    "network.contexts": False,
+    "network.tied": False,
+    "network.marked": False,
+    "network.copying": False,
+    "network.word_reward": 0,
+    "train.vector_rate": 1,
+    "train.noisy_share": 1,
+    "train.length_gap": 100,
+    "train.anneal": False,
+    "train.steadied": False,
+    "train.smoothing": 0,
+}
+_ARTETXES_DESIGN = {
     "network.cell": "gru",
     "network.frozen": True,
     "network.decoders": 2,
     "train.noise": "swaps",
     "train.back_translation": "live",
 }
-_LAMPLE = {"train.discriminator": 128, "train.select": 1}
-_QUICK = {
-    "network.frozen": True,
-    "network.dropout": 0.2,
-    # Once word order is learnt, full noise only teaches the network to distrust its input.
-    "train.denoised_share": 0.25,
-    "train.common_drop": 0.2,
-}
-_PUBLISHED = {
-    "network.width": 300,
-    "network.feeding": True,
-    "network.shortcut": False,
-    "train.vector_rate": 1,
-    "train.noisy_share": 1,
-    "train.length_gap": 100,
-    "train.anneal": False,
-    "train.smoothing": 0,
-}
-_ARTETXE_PAPER = {
+_ARTETXE = {
+    **_WITHOUT_OUR_ADDITIONS,
+    **_ARTETXES_DESIGN,
     "network.layers": 2,
     "network.hidden": 600,
     "network.dropout": 0.3,
@@ -85,7 +91,7 @@ _ARTETXE_PAPER = {
     "train.drop": 0,
     "train.word_by_word": 0,
 }
-_LAMPLE_PAPER = {
+_LAMPLE = _WITHOUT_OUR_ADDITIONS | {
     "network.layers": 3,
     "network.hidden": 300,
     "network.dropout": 0,
@@ -95,10 +101,25 @@ _LAMPLE_PAPER = {
     "train.rate": 3e-4,
     "train.momentum": 0.5,
     "train.discriminator": 1024,
+    "train.select": 1,
 }
-# An early model is nearly word by word, which makes a good round trip and a poor translator.
-_LAMPLE_QUICK = _QUICK | {"train.adversarial": 0.1, "train.select": 0.25}
+_SMALL = {
+    "network.layers": 1,
+    "network.hidden": 256,
+    "network.width": 192,
+    "train.steps": 4000,
+    "train.batch": 32,
+    "train.rate": 2e-3,
+}
+"""A published system's quick preset changes only its sizes and its rate."""
+_HYBRID = _ARTETXES_DESIGN | {
+    "network.dropout": 0.2,
+    # Once word order is learnt, full noise only teaches the network to distrust its input.
+    "train.denoised_share": 0.25,
+    "train.common_drop": 0.2,
+}
 SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
-    "artetxe": {"quick": _ARTETXE | _QUICK, "paper": _ARTETXE | _PUBLISHED | _ARTETXE_PAPER},
-    "lample": {"quick": _LAMPLE | _LAMPLE_QUICK, "paper": _LAMPLE | _PUBLISHED | _LAMPLE_PAPER},
+    "hybrid": {"quick": _HYBRID},
+    "artetxe": {"quick": _ARTETXE | _SMALL, "paper": _ARTETXE},
+    "lample": {"quick": _LAMPLE | _SMALL | {"train.discriminator": 128}, "paper": _LAMPLE},
 }

@@ -60,7 +60,7 @@ def _with_preset(report: dict[str, Any]) -> dict[str, Any]:
     stored = {f"{s}.{key}": v for s, own in report["settings"].items() for key, v in own.items()}
     changed = report.get("changed", [])
     published = SYSTEMS[report["system"]]["paper"].items()
-    is_paper = all(name in changed or stored.get(name) == value for name, value in published)
+    is_paper = all(name in changed or stored.get(name, value) == value for name, value in published)
     return report | {"preset": "paper" if is_paper else "quick", "changed": changed}
 
 

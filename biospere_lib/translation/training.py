@@ -27,6 +27,7 @@ from .translator import Translator, bleu
 
 FEWEST_SENTENCES = 100
 HELD_OUT = 300
+DEFAULT_SYSTEMS = {"quick": "hybrid", "paper": "lample"}
 SECONDS_BETWEEN_SAVES = 60
 type Watcher = Callable[[Translator], dict[str, Any]]
 
@@ -36,7 +37,7 @@ def train(
     target: Sequence[str],
     alignment: Alignment,
     out: str | os.PathLike,
-    system: str = "lample",
+    system: str | None = None,
     minutes: float | None = None,
     seed: int = 0,
     device: str | torch.device = "auto",
@@ -50,9 +51,13 @@ def train(
     """Learn to translate between two lists of sentences that are not translations of each other.
 
     The run lasts `minutes`, or else `train.steps`. If `out` holds the same run unfinished, it goes
-    on from there. What `watch` returns after each iteration is noted, and never steers the run.
+    on from there. `system` is by default that run's, or else the preset's. What `watch` returns after
+    each iteration is noted, and never steers the run.
     """
     folder, place = Path(out), resolve_device(device)
+    check_writable(folder)
+    earlier = None if overwrite else storage.saved_report(folder)
+    system = system or (earlier["system"] if earlier else DEFAULT_SYSTEMS.get(preset, "hybrid"))
     stages = _configured(system, preset, settings or {}, minutes)
     longest = stages["train"].longest
     texts = _sentences(source, "source", longest), _sentences(target, "target", longest)
@@ -61,11 +66,14 @@ def train(
     asked["settings"] = {name: one.model_dump() for name, one in stages.items()}
     asked["changed"] = sorted(settings or {})
     asked["inputs"] = hashlib.sha256(inputs.encode()).hexdigest()
-    earlier = _earlier_run(folder, asked, overwrite)
+    if not overwrite:
+        _check_same_run(folder, earlier, asked)
     report = earlier or asked | {"steps": 0, "seconds": 0.0, "history": []}
     shape = NetworkSettings(**report["settings"]["network"])
     schedule = TrainSettings(**report["settings"]["train"])
-    lexicon = build_lexicon(alignment, *texts, schedule.words, shape.width, shape.aligned)
+    lexicon = build_lexicon(
+        alignment, *texts, schedule.words, shape.width, shape.aligned, shape.contexts
+    )
     # Every so many sentences are kept out of training, to score the round trip.
     strides = [max(10, len(text) // HELD_OUT) for text in texts]
     held_out = [[" ".join(one) for one in text[::stride]] for text, stride in zip(texts, strides)]
@@ -85,7 +93,7 @@ def train(
 
 def _configured(system: str, preset: str, changes: Mapping[str, Any], minutes: float | None) -> Any:
     if system not in SYSTEMS:
-        raise InputError(f"There is no system {system!r}; choose {' or '.join(SYSTEMS)}.")
+        raise InputError(f"There is no system {system!r}; choose from {', '.join(SYSTEMS)}.")
     if minutes is not None and not 0 < minutes < math.inf:
         raise InputError(f"--minutes must be more than 0, not {minutes}.")
     stages: Any = configure(STAGES, SYSTEMS[system], preset, changes)
@@ -104,14 +112,11 @@ def _sentences(lines: Sequence[str], name: str, longest: int) -> list[list[str]]
     return usable
 
 
-def _earlier_run(folder: Path, asked: dict[str, Any], overwrite: bool) -> dict[str, Any] | None:
-    check_writable(folder)
-    report = None if overwrite else storage.saved_report(folder)
+def _check_same_run(folder: Path, report: dict[str, Any] | None, asked: dict[str, Any]) -> None:
     differing = _differences(report, asked) if report else []
-    if differing or (not report and not overwrite and (folder / storage.MODEL).exists()):
+    if differing or (not report and (folder / storage.MODEL).exists()):
         what = f"a run with other {' and '.join(differing)}" if differing else "a translator"
         raise InputError(f"{folder} holds {what}; use another --out, or --overwrite.")
-    return report
 
 
 def _differences(report: dict[str, Any], asked: dict[str, Any]) -> list[str]:

@@ -40,7 +40,8 @@ class Translator:
             # Where it knows no word to say, it says that of the token that it was looking at.
             literal = [*self.lexicon.word_by_word(piece, reverse), ""]
             said = (
-                literal[at] if w == UNKNOWN else other.words[w] for w, at in zip(words, attended)
+                literal[at] if w == UNKNOWN and self.network.settings.copying else other.words[w]
+                for w, at in zip(words, attended)
             )
             outputs[piece] = tuple(filter(None, said))
         return [" ".join(t for p in pieces for t in outputs.get(p, p)) for pieces in split]

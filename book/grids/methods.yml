@@ -1,9 +1,9 @@
-# The twelve baselines on the three small pairs, with their quick presets. `fast` and `biospere`
-# have benchmarks of their own, with more seeds; this adds only the cell that those lack.
-data: [word2vec-es-en, bert-en-de, mixed-en-fr]
+# All fourteen methods on an easier pair than the paper's, on which no setting was chosen.
+data: spacy-de-fr
+max_vocab: 10000
 rows:
   - {method: [procrustes, geomm, rcsls, dema], seeds: train}
-  - method: [gromov-wasserstein, umh, wasserstein-procrustes, vecmap, icp, muse, sinkhorn, adv-auto]
-  - {method: biospere, data: mixed-en-fr}
-  # Our counterpart of the paper's Table 3, a limited vocabulary.
-  - {method: [muse, vecmap, adv-auto, biospere, fast], data: word2vec-es-en, max_vocab: 2000}
+  - method: [sinkhorn, icp, wasserstein-procrustes, gromov-wasserstein, muse, vecmap, umh, adv-auto, biospere, fast]
+  # Two cells that chapter 1 and the README quote.
+  - {method: procrustes, seeds: train, data: bert-en-de}
+  - {method: vecmap, data: bert-en-de}

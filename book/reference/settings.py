@@ -14,11 +14,10 @@
 # default and suits two cores. Effort is counted in starts and steps, never in seconds.
 
 # %%
-from importlib import import_module
-
 from IPython.display import HTML, display
 
 from biospere_lib.companion.figures import say, table
+from biospere_lib.companion.report.departures import departures
 from biospere_lib.core.settings import configure
 from biospere_lib.methods import BASELINES, find_method
 from biospere_lib.methods.fast import START_STAGES
@@ -29,18 +28,18 @@ SEEDS = {"optional": "may take seeds", "required": "needs seeds", "refused": "ta
 
 def settings_table(stages, presets, listed=()):
     """Of the stages in `listed`, only the settings that a preset changes."""
-    quick, paper = (configure(stages, presets, preset, {}) for preset in ("quick", "paper"))
+    configured = [configure(stages, presets, preset, {}) for preset in presets]
     rows = [
         (
             f"{stage}.{key}",
-            *(str(getattr(one[stage], key)) for one in (quick, paper)),
+            *(str(getattr(one[stage], key)) for one in configured),
             field.description,
         )
         for stage, kind in stages.items()
         for key, field in kind.model_fields.items()
         if stage not in listed or any(f"{stage}.{key}" in preset for preset in presets.values())
     ]
-    table(["Setting", "quick", "paper", "Meaning"], rows)
+    table(["Setting", *presets, "Meaning"], rows)
 
 
 # %% [markdown]
@@ -71,33 +70,43 @@ settings_table(paper.stages, paper.presets, START_STAGES)
 #
 # Each is written from a description of its released code. All of them receive normalised vectors,
 # cut to the 50,000 most frequent words, and end in one shared space with our verdict. Those that
-# train a GAN take all the `align` settings above.
+# train a GAN take all the `align` settings above. [Chapter 11](../../notebooks/11_methods.ipynb) says
+# where each departs from its source.
 
 # %%
 for name in BASELINES:
     method = find_method(name)
     display(HTML(f"<h3>{name} <small>({SEEDS[method.seeds]})</small></h3>"))
-    text = import_module(f"biospere_lib.methods.baselines.{name.replace('-', '_')}").__doc__
-    say(" ".join(text.replace("`", "").split()))
+    say(departures(name)[0])
     settings_table(method.stages, method.presets, ["align"])
 
 # %% [markdown]
 # ## Sentence translators
 #
-# These are the settings of `biospere mt train`. Under both presets, a decoder's word vectors
-# start from the shared space and also score its output, and batches hold sentences of like
-# length. The published sizes of `lample` are from secondary accounts, and its number of steps is
-# ours.
+# These are the settings of `biospere mt train`.
 #
-# ### lample
+# ### hybrid
+#
+# The default, which is ours.
 
 # %%
-settings_table(STAGES, SYSTEMS["lample"])
+settings_table(STAGES, SYSTEMS["hybrid"])
 
 # %% [markdown]
 # ### artetxe
 #
-# These are the settings that its presets change.
+# The `paper` preset of each published system is its authors' method, and `quick` makes it smaller.
+# The tables have the settings that they change. In both systems, marks and numbers share a vector
+# across the languages, a step sums its losses before one update, batches hold sentences of like
+# length, and a layer joins the encoder's last state to the decoder's first.
 
 # %%
 settings_table(STAGES, SYSTEMS["artetxe"], STAGES)
+
+# %% [markdown]
+# ### lample
+#
+# Its published sizes are from secondary accounts, and its number of steps is ours.
+
+# %%
+settings_table(STAGES, SYSTEMS["lample"], STAGES)

@@ -18,6 +18,7 @@ from biospere_lib.companion import figures
 from biospere_lib.companion.experiments import Story, load_example, recorded_or_live
 from biospere_lib.companion.experiments.ablation import ablation
 from biospere_lib.companion.figures.words import explorer
+from biospere_lib.companion.report.results import Results
 from biospere_lib.companion.runner import book, execution
 from biospere_lib.companion.runner.outputs import _shows_nan
 from biospere_lib.companion.runner.pages import as_page
@@ -112,6 +113,30 @@ def test_the_explorer_translates_what_is_typed(site, tab):
     assert tab.locator(".explorer td button").first.inner_text() == word
     tab.fill(".explorer input", "<b>x")
     assert "“<b>x” is not among" in tab.locator(".explorer").inner_text()
+
+
+def test_a_reader_sorts_a_table_switches_its_measure_and_sees_each_seed(site, tab):
+    tab.goto((site / "book/claims.html").as_uri())
+    table, runs = (
+        tab.locator(".scores").last,
+        Results("spacy-table4").cells["Bad-GAN", "spacy-en-de"],
+    )
+
+    def column():
+        cells = table.locator("tbody td:first-of-type strong").all_text_contents()
+        return [float(text.rstrip("†")) for text in cells]
+
+    at_1 = column()
+    table.locator("select").select_option("Precision at 10")
+    assert all(before < after for before, after in zip(at_1, column(), strict=True))
+    assert table.locator(".paper").count() == 0
+    for descending in (True, False):
+        table.get_by_role("button", name="en→de").click()
+        assert column() == sorted(column(), reverse=descending)
+    table.get_by_label("Show each seed").check()
+    shown = table.locator("tbody tr").filter(has=tab.get_by_text("Bad-GAN", exact=True))
+    seeds = re.findall(r"seed \d: ([\d.]+)", shown.locator("td").first.inner_text())
+    assert list(map(float, seeds)) == pytest.approx([run["at_10"][0] for run in runs], abs=0.06)
 
 
 def test_words_stay_text_in_tables_figures_and_the_explorer(site, tab, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import csv
 import os
 import signal
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 import torch
@@ -15,9 +16,11 @@ from biospere_lib.companion.sweep import cluster as clusters
 from biospere_lib.companion.sweep.cell import run_cell
 from biospere_lib.companion.sweep.cluster import sweep
 from biospere_lib.companion.sweep.grid import Cell, find_grid, read_grid
+from biospere_lib.companion.sweep.summary import markdown_table
 from biospere_lib.datasets import fetch_dataset
 from biospere_lib.datasets.toy import toy_pair
 from biospere_lib.formats.word2vec import write_text
+from biospere_lib.paper import align
 
 
 def scores(rows):
@@ -51,11 +54,38 @@ def test_a_sweep_survives_a_lost_worker_resumes_and_equals_a_local_run(tmp_path)
     assert scores(rows) == scores(local)
 
 
+def test_cells_that_share_a_training_train_once_and_equal_cells_that_do_not():
+    brief = {"align.steps": 4, "align.restarts": 2, "align.hidden": 8, "generate.rounds": 1}
+    later = [{}, {"align.choice": "halfway"}, {"align.choice": "one-way", "refine.two_way": False}]
+    cells = [
+        Cell(data="toy", method="biospere", max_vocab=300, settings=brief | changes)
+        for changes in [*later, {"align.steps": 5}]
+    ]
+    assert [cell.training == cells[0].training for cell in cells] == [True, True, True, False]
+    trainings = {}
+    with mock.patch.object(align, "train", wraps=align.train) as train:
+        shared = [run_cell(cell, "cpu", trainings) for cell in cells]
+    assert train.call_count == 2
+    assert scores(shared) == scores([run_cell(cell, "cpu") for cell in cells])
+
+
+def test_cells_with_and_without_seeds_score_the_same_words():
+    cells = [Cell(data="toy", max_vocab=300, seeds=seeds) for seeds in ("none", "train")]
+    unseeded, seeded = (run_cell(cell, "cpu")["words"] for cell in cells)
+    assert unseeded == seeded
+
+
+def test_a_table_averages_over_failed_runs_too():
+    outcomes = {"aligned": True, "forward": 80}, {"aligned": False, "forward": 1}
+    rows = [Cell(data="toy").model_dump() | {"backward": 0} | outcome for outcome in outcomes]
+    assert "| 40.5, 0.0 (1 of 2) |" in markdown_table(rows)
+
+
 def test_only_the_workers_of_our_own_cluster_are_dealt_a_gpu(monkeypatch):
-    monkeypatch.setattr(clusters, "run_cell", lambda _, device: device)
+    monkeypatch.setattr(clusters, "run_cell", lambda _, device, __: device)
     monkeypatch.setattr(clusters, "get_worker", lambda: SimpleNamespace(name=5))
     monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
-    assert [clusters._on_worker(None, "auto", gpus) for gpus in (4, 0)] == ["cuda:1", "auto"]
+    assert [clusters._on_worker([None], "auto", gpus) for gpus in (4, 0)] == [["cuda:1"], ["auto"]]
 
 
 def test_a_missing_device_stops_a_sweep_before_it_starts(cli, tmp_path):

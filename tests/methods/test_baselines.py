@@ -21,6 +21,8 @@ from biospere_lib.methods import BASELINES, METHODS, biospere, find_method
 from biospere_lib.methods.baselines import adv_auto, geomm, rcsls, sinkhorn, vecmap
 from biospere_lib.methods.baselines.gromov_wasserstein import GromovSettings, coupling
 from biospere_lib.methods.baselines.muse import OneWayGAN
+from biospere_lib.methods.baselines.trials import TrialSettings, best_trial
+from biospere_lib.methods.soft_matching import reduction
 from biospere_lib.methods.task import Task
 from biospere_lib.methods.verdict import Validator
 from biospere_lib.paper.correspond import induce
@@ -30,12 +32,13 @@ BRIEF_GAN = {"align.steps": 500, "align.restarts": 1, "align.checkpoints": 5}
 SHORT = {
     "fast": {"search.starts": 2},
     "biospere": BRIEF_GAN | {"align.dimensions": 0},
-    "muse": BRIEF_GAN,
+    "muse": BRIEF_GAN | {"align.dimensions": 0},
     "icp": {"icp.runs": 20, "icp.epochs": 20, "icp.components": 6},
-    "wasserstein-procrustes": {"wasserstein.steps": 60, "wasserstein.convex_steps": 30},
-    "umh": {"umh.matching_steps": 40, "umh.csls_steps": 10},
+    "wasserstein-procrustes": {"wasserstein.steps": 60, "trials.count": 6},
+    "gromov-wasserstein": {"trials.count": 4},
+    "umh": {"umh.matching_steps": 40, "umh.csls_steps": 10, "trials.count": 4},
     "adv-auto": BRIEF_GAN | {"auto.steps": 300, "align.steps": 1000},
-    "sinkhorn": {"sinkhorn.game_steps": 600, "sinkhorn.restarts": 1, "sinkhorn.steps": 50},
+    "sinkhorn": {"trials.count": 2, "sinkhorn.steps": 50},
     "dema": {"dema.steps": 30},
 }
 
@@ -51,14 +54,13 @@ def planted():
 
 @pytest.fixture
 def no_random_turn(monkeypatch):
-    """Two methods begin at a random turn, and converge by luck. Here they begin as the rest do."""
+    """Trained autoencoders begin at a random turn, and converge by luck. Here both begin alike."""
     autoencoder = adv_auto.autoencoder
     monkeypatch.setattr(
         adv_auto,
         "autoencoder",
         lambda task, x: autoencoder(replace(task, draws=Draws(0, x.device)), x),
     )
-    monkeypatch.setattr(sinkhorn, "polar", identity)
 
 
 def attempt(name, source, target, seeds, settings, **options):
@@ -142,6 +144,50 @@ def test_muses_published_preset_takes_the_step_that_muse_takes():
     expected = matrix - 0.1 * torch.autograd.grad(loss, matrix)[0]
     gan.train_maps(0)
     torch.testing.assert_close(gan.maps[0], expected, atol=1e-9, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["gromov-wasserstein", "wasserstein-procrustes", "sinkhorn"])
+@pytest.mark.slow
+def test_the_published_start_also_recovers_the_planted_map(name, planted, monkeypatch):
+    monkeypatch.setattr(sinkhorn, "polar", identity)  # its random turn converges only by luck
+    longer = {"gromov.steps": 100, "gromov.sharpness": 4}
+    longer |= {"wasserstein.convex_steps": 30, "sinkhorn.game_steps": 600}
+    own = {
+        key: value for key, value in longer.items() if key.split(".")[0] in find_method(name).stages
+    }
+    alignment = attempt(name, *planted, SHORT[name] | own | {"trials.count": 0})
+    assert precision(alignment, planted[2]) > 85
+
+
+def test_the_best_trial_is_kept_wherever_it_comes(twins):
+    x, y = twins
+    settings = TrialSettings(count=3, words=len(x), whitenings=[0])
+    reduced = [reduction(side, 32, 0)(side) for side in twins]
+    answers = iter([rotation(32, 1), polar(reduced[0].T @ reduced[1]), rotation(32, 2)])
+    pairs = best_trial(x, y, lambda *_: next(answers), settings, Draws(0, x.device), silent)
+    assert (pairs[:, 0] == pairs[:, 1]).sum() > 0.9 * len(x)
+
+
+def test_demas_density_finds_what_its_seeds_leave_open():
+    source = toy_pair(600, 24)[0]
+    target = bs.Embeddings(source.words, source.vectors @ rotation(24) + 0.02 * noise(600, 24))
+    gold = bs.Dictionary([(word, word) for word in source.words])
+    seeds = bs.Dictionary(gold.pairs[:14])
+    # Fewer seeds than dimensions leave Procrustes, and any loss on the seeds alone, undetermined.
+    start, end = (
+        precision(attempt("dema", source, target, seeds, {"dema.steps": steps}), gold)
+        for steps in (0, 150)
+    )
+    assert end > start + 20
+
+
+@pytest.mark.slow
+def test_the_sinkhorn_gan_stays_finite_in_many_dimensions():
+    sides = (bs.Embeddings(list(map(str, range(2500))), noise(2500, 300, n)) for n in (0, 1))
+    brief = {"trials.count": 1, "sinkhorn.game_steps": 20, "sinkhorn.steps": 1}
+    with mock.patch.object(sinkhorn, "distance", wraps=sinkhorn.distance) as distance:
+        attempt("sinkhorn", *sides, None, brief)
+    assert all(call.args[1].isfinite().all() for call in distance.call_args_list)
 
 
 def test_a_stage_sees_as_many_words_as_it_asks_for(planted, monkeypatch):

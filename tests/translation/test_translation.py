@@ -1,4 +1,4 @@
-"""Both translators, on an invented language whose adjectives follow their nouns."""
+"""The translators, on an invented language whose adjectives follow their nouns."""
 
 import random
 import shutil
@@ -25,6 +25,7 @@ from biospere_lib.translation.lexicon import END, START
 from biospere_lib.translation.loss import smoothed_cross_entropy
 from biospere_lib.translation.network import padded
 from biospere_lib.translation.noise import commonness, dropped, shuffled, swapped
+from biospere_lib.translation.settings import SYSTEMS
 
 KINDS = {kind: [f"{kind}{letter}" for letter in "abcdefgh"] for kind in ("adj", "noun", "verb")}
 WORDS = [word for words in KINDS.values() for word in words]
@@ -51,13 +52,13 @@ def corpus():
 
 @pytest.fixture(scope="module")
 def models(corpus, tmp_path_factory):
-    folders = {system: tmp_path_factory.mktemp(system) for system in ("artetxe", "lample")}
+    folders = {system: tmp_path_factory.mktemp(system) for system in SYSTEMS}
     for system, folder in folders.items():
         translation.train(*corpus, folder, system, settings=SMALL)
     return folders
 
 
-@pytest.mark.parametrize("system", ["artetxe", "lample"])
+@pytest.mark.parametrize("system", SYSTEMS)
 @pytest.mark.parametrize("beam", [1, 4])
 @pytest.mark.slow
 def test_the_word_order_is_learnt_in_both_directions(models, system, beam):
@@ -79,7 +80,9 @@ def test_a_wide_beam_finds_a_likelier_output_than_greedy_search(corpus, tmp_path
         memory = network.encode(padded([source], network.device), [0])
         outputs = network.decode(padded([[START, *words]], network.device)[:, :-1], 1, memory)[0]
         logs = network.logits(outputs[0], 1).log_softmax(1)
-        reward = decoding.WORD_REWARD * min(len(words), int(decoding.REWARDED_LENGTH * len(source)))
+        reward = network.settings.word_reward * min(
+            len(words), int(decoding.REWARDED_LENGTH * len(source))
+        )
         return logs[range(len(words) + 1), [*words, END]].sum().item() + reward
 
     greedy, wide = (
@@ -102,14 +105,14 @@ def test_odd_lines_never_shift_the_output(models):
         f"{query}\u2028\x0c",
         f"{query.upper()}\r",
     ]
-    done = command("mt", "translate", models["lample"], input="\n".join(lines))
+    done = command("mt", "translate", models["hybrid"], input="\n".join(lines))
     found = done.stdout.split("\n")[:-1]
     assert len(found) == len(lines)
     assert (found[1], found[2], found[4]) == ("", "zzz qqq", "")
     assert found[0] == found[5] == found[6] != query
 
 
-@pytest.mark.parametrize("system", ["artetxe", "lample"])
+@pytest.mark.parametrize("system", SYSTEMS)
 @pytest.mark.slow
 def test_an_interrupted_run_ends_exactly_where_a_whole_one_does(
     corpus, tmp_path, monkeypatch, system
@@ -152,7 +155,29 @@ def test_the_published_presets_run(corpus, tmp_path, system):
     brief = {"train.steps": 8, "train.iterations": 1, "train.batch": 2, "network.hidden": 16}
     translator = translation.train(*corpus, tmp_path, system, preset="paper", settings=brief)
     assert translator.report["settings"]["network"]["layers"] > 1
-    assert translator.translate(corpus[0][:1])[0].startswith(("x", "."))
+    assert translator.translate(corpus[0][:1])[0].startswith(("x", ".", "<unk>"))
+
+
+@pytest.mark.parametrize("system", ["artetxe", "lample"])
+def test_a_published_system_has_none_of_our_additions(corpus, tmp_path, system):
+    source, target, alignment = corpus
+    target = [line.replace("xnouna", "bigxnouna") for line in target]
+    brief = {"train.steps": 8, "train.iterations": 1, "train.batch": 2, "network.hidden": 4}
+    translator = translation.train(source, target, alignment, tmp_path, system, settings=brief)
+    english, other = translator.lexicon.sides
+    assert "bigxnouna" not in other.rows
+    # With features of their contexts, the words' cosines would not be those of the alignment.
+    vectors = english.vectors[english.encode(WORDS)]
+    given = alignment.source.vectors
+    torch.testing.assert_close(vectors @ vectors.T, given @ given.T, atol=1e-4, rtol=0)
+    network, states = translator.network, noise(3, 24)
+    before = network.logits(states, 1)
+    network.tables[1].data.zero_()
+    assert torch.equal(network.logits(states, 1), before)
+    quick, paper = SYSTEMS[system].values()
+    sizes = {"layers", "hidden", "width", "steps", "batch", "rate", "discriminator"}
+    assert {name.split(".")[1] for name, _ in quick.items() ^ paper.items()} <= sizes
+    assert network.settings.word_reward == 0
 
 
 @pytest.mark.slow
@@ -166,7 +191,8 @@ def test_a_checkpoint_resumes_under_the_defaults_that_it_began_with(corpus, tmp_
             translation.train(*arguments, settings=settings | other)
     with pytest.raises(bs.InputError, match="other preset"):
         translation.train(*arguments, preset="paper", settings=settings)
-    report = translation.train(*arguments, settings=settings).report
+    report = translation.train(*arguments[:-1], settings=settings).report
+    assert report["system"] == "artetxe"
     assert [one["steps"] for one in report["history"]] == [16, 32]
     assert report["settings"]["train"]["noisy_share"] == 0.3
 

@@ -31,14 +31,3 @@ def cached_json(key: object, compute: Callable[[], Any]) -> Any:
 def recorded(name: str) -> dict[str, Any]:
     """A file of book/results: its `rows`, its `machine`, and the `command` that repeats it."""
     return json.loads((book_root() / "book/results" / f"{name}.json").read_text("utf-8"))
-
-
-def method_runs() -> dict[tuple[str, str], list[dict[str, Any]]]:
-    """The recorded runs of all fourteen methods on whole pairs, by method and data."""
-    rows = [row | {"method": "fast", "data": row["pair"]} for row in recorded("robustness")["rows"]]
-    rows += [row for row in recorded("cyclegan")["rows"] if row["method"] == "biospere"]
-    runs: dict[tuple[str, str], list[dict[str, Any]]] = {}
-    for row in rows + recorded("methods")["rows"]:
-        if not row.get("max_vocab"):
-            runs.setdefault((row["method"], row["data"]), []).append(row)
-    return runs

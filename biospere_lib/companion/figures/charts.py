@@ -71,7 +71,12 @@ def _line(x: Any, y: Any, name: str, mark: dict[str, Any], **options: Any) -> go
 
 def lines(x: Any, series: Series, x_title: str, y_title: str, log_x: bool = False) -> go.Figure:
     """A line for each series, over the same `x`."""
-    traces = [_line(x, y, name, mark) for (name, y), mark in zip(series.items(), _marks())]
+    return curves({name: (x, y) for name, y in series.items()}, x_title, y_title, log_x)
+
+
+def curves(series: Series, x_title: str, y_title: str, log_x: bool = False) -> go.Figure:
+    """A line for each series, which is a pair of its own x and y."""
+    traces = [_line(x, y, name, mark) for (name, (x, y)), mark in zip(series.items(), _marks())]
     figure = _styled(go.Figure(traces), x_title, y_title)
     return figure.update_xaxes(type="log", dtick="D2", tickformat="~g") if log_x else figure
 

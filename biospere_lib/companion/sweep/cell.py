@@ -1,5 +1,6 @@
 """What a worker does with one cell."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -7,7 +8,7 @@ from ...core.dictionary import Dictionary
 from ...core.embeddings import fold
 from ...core.statistics import packed
 from ...datasets import Dataset, load_dataset
-from ...evaluation import evaluate
+from ...evaluation import Evaluation, evaluate
 from ...fitting import attempt
 from .grid import Cell
 
@@ -35,6 +36,13 @@ def run_cell(
         "seconds": there.report["seconds"],
         "gold": ways[0].dictionary,
         "reason": (back if there.report["aligned"] else there).report["verdict"]["reason"],
+        **scores(ways),
+    }
+
+
+def scores(ways: Sequence[Evaluation]) -> dict[str, list[Any]]:
+    """For each direction, the other measures, and which words were right for paired comparisons."""
+    return {
         "words": [way.words for way in ways],
         "at_5": [round(way.csls.precision_at_5, 2) for way in ways],
         "at_10": [round(way.csls.precision_at_10, 2) for way in ways],

@@ -2,7 +2,10 @@
 
 Each decoder starts as its encoder's transpose, and both are frozen after pre-training. Every loss
 trains both maps, where the released code detaches some. One direction is refined, for a fixed
-number of rounds. The quick preset has small networks, Adam and short training.
+number of rounds.
+
+The autoencoders are solved exactly, as 128 principal components. The GAN trains as BioSpere's quick
+preset does, with a fifth of the published weight on its cycle.
 """
 
 from dataclasses import replace

@@ -1,8 +1,10 @@
 """DeMa-BWE (Zhou et al., 2019): map each language to where the other's words are dense.
 
 The paper's seeds are the words spelt alike, so use `--identical` to follow it; any seeds work. The
-two maps are summed into one space, and the last pair of them is kept. The quick preset starts
-from Procrustes on the seeds, and not from random rotations.
+two maps are summed into one space, and the last pair of them is kept.
+
+It starts from Procrustes on the seeds, and not from random rotations, and takes 100 larger steps in
+place of 150,000.
 """
 
 import torch

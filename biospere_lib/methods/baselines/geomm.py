@@ -1,7 +1,9 @@
 """GeoMM (Jawanpuria et al., 2019): a rotation for each language and a metric that they share.
 
-The original runs Riemannian conjugate gradients. Its objective is ridge regression in
-W = U₁ B U₂ᵀ, so we solve it exactly and factor the answer. The penalty is not validated.
+The original runs Riemannian conjugate gradients. Its objective is ridge regression in W = U₁ B U₂ᵀ,
+so we solve it exactly and factor the answer. The penalty is not validated.
+
+The penalty is 1,000, the larger of the two in the authors' scripts.
 """
 
 from torch import Tensor

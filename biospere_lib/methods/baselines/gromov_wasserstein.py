@@ -1,8 +1,9 @@
 """Gromov-Wasserstein (Alvarez-Melis and Jaakkola, 2018): match words so that distances agree.
 
 The distance matrices are kept as their factors, in float32, and Sinkhorn is not warm-started.
-The published regularisation suits 300 dimensions of fastText, so the quick preset sets it from
-the spread of the costs instead.
+
+It runs as 48 of our trials, and then briefly on 4,000 words. The regularisation follows the spread
+of the costs, since the published one suits only fastText's 300 dimensions.
 """
 
 import torch
@@ -23,7 +24,8 @@ TRIAL_STEPS = 45
 class GromovSettings(Settings):
     words: int = setting(2000, "Most frequent words matched", ge=10, le=20_000)
     steps: int = setting(1000, "Most outer iterations", ge=1)
-    regularisation: float = setting(5e-4, "Weight of the entropy", gt=0)
+    # The authors' 5e-4 weighs against half this cost.
+    regularisation: float = setting(1e-3, "Weight of the entropy", gt=0)
     sharpness: float = setting(0, "If not 0, it is the costs' spread over this", ge=0)
 
 
@@ -86,6 +88,6 @@ def start(task: Task) -> Directions:
     return [procrustes(task.x, task.y, pairs)]
 
 
-QUICK = {"gromov.words": 4000, "gromov.steps": 12, "gromov.sharpness": 4, "trials.count": 48}
+QUICK = {"gromov.words": 4000, "gromov.steps": 6, "gromov.sharpness": 25, "trials.count": 48}
 STAGES: Stages = {"trials": TrialSettings, "gromov": GromovSettings}
 METHOD = Method(STAGES, start, quick=QUICK, seeds="refused")

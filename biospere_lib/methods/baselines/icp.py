@@ -1,8 +1,10 @@
 """ICP (Hoshen and Wolf, 2018): iterative closest point on principal components, many times over.
 
-Each run draws its components from a random half of the words, with random signs, where the
-original uses a randomised solver. In each epoch both maps are solved by least squares in turn,
-and not trained by Adam. The two maps are summed into one space.
+Each run draws its components from a random half of the words, with random signs, where the original
+uses a randomised solver. In each epoch both maps are solved by least squares in turn, and not
+trained by Adam. The two maps are summed into one space.
+
+It makes 60 shorter runs on 2,500 words, and ends with rounds of Procrustes.
 """
 
 from typing import NamedTuple
@@ -16,6 +18,7 @@ from ...core.maps import Directions, Space
 from ...core.neighbours import top_k
 from ...core.progress import counted
 from ...core.settings import Settings, setting
+from ..self_learning import rotate_in_rounds
 from ..task import Method, Task
 
 
@@ -27,6 +30,7 @@ class IcpSettings(Settings):
     cycle: float = setting(0.01, "Weight of the cycle losses", ge=0)
     full_epochs: int = setting(50, "Epochs in all dimensions, twice over", ge=1)
     last_words: int = setting(7500, "Words in the mutual epochs", ge=10)
+    rounds: int = setting(0, "Rounds of Procrustes refinement", ge=0)
 
 
 class Closest(NamedTuple):
@@ -88,5 +92,16 @@ def start(task: Task) -> Directions:
     return [Space.factored(f + g.T)]
 
 
-_QUICK = {"icp.words": 2500, "icp.runs": 60, "icp.epochs": 40, "icp.full_epochs": 15}
-METHOD = Method({"icp": IcpSettings}, start, quick=_QUICK, seeds="refused")
+def refine(task: Task, directions: Directions) -> Space:
+    settings = task.of(IcpSettings)
+    return rotate_in_rounds(task.x, task.y, directions, settings.rounds, settings.last_words)
+
+
+_QUICK = {
+    "icp.words": 2500,
+    "icp.runs": 60,
+    "icp.epochs": 40,
+    "icp.full_epochs": 6,
+    "icp.rounds": 15,
+}
+METHOD = Method({"icp": IcpSettings}, start, refine, _QUICK, seeds="refused")

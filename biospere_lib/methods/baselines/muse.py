@@ -1,8 +1,10 @@
 """MUSE (Conneau et al., 2018): one map against one discriminator, then Procrustes refinement.
 
 Checkpoints are chosen by the criterion in both directions, and the rate is not halved when the
-criterion falls. With seeds it starts from Procrustes on them. The quick preset has small networks,
-Adam, short training and restarts.
+criterion falls. With seeds it starts from Procrustes on them.
+
+It trains as BioSpere's quick preset does, with one map: up to 24 short runs of small networks on
+128 principal components.
 """
 
 from torch import Tensor

@@ -1,6 +1,8 @@
 """Procrustes (Schönemann, 1966): the rotation that best fits the seed pairs.
 
 There is no refinement, unless `procrustes.rounds` asks for that of MUSE's supervised script.
+
+It changes nothing.
 """
 
 from ...core.maps import Directions, Space, procrustes

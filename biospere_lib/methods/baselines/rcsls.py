@@ -2,6 +2,8 @@
 
 It follows the released code with its centring switched on: the map is unconstrained, and a step
 that raises the loss is kept while the rate halves. The rate is not chosen on held-out pairs.
+
+It changes nothing.
 """
 
 import math

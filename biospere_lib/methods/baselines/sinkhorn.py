@@ -1,8 +1,10 @@
 """Sinkhorn (Xu et al., 2018): a Wasserstein GAN, then descent on the Sinkhorn distance.
 
 Words are weighted equally. The gradient holds the plan fixed and does not pass through its
-iterations, the second phase has no early stop, and retrieval is by CSLS. The quick preset has
-small batches, restarts the GAN, and keeps the map orthogonal while that trains.
+iterations, the second phase has no early stop, and retrieval is by CSLS.
+
+The GAN runs as 10 of our trials, with small batches and an orthogonal map. The second phase is
+short.
 """
 
 from dataclasses import replace

@@ -1,8 +1,10 @@
 """UMH (Alaux et al., 2019): rotate any number of languages into the first one's space, jointly.
 
-Both phases run a set number of batches at a rate that falls to zero, where the original halves
-the rate when the loss stalls. The quick preset starts as that of `gromov-wasserstein` does.
-`fit_many` and `biospere align-many` take three or more languages.
+Both phases run a set number of batches at a rate that falls to zero, where the original halves the
+rate when the loss stalls. The published figures come from training several languages together,
+which `align-many --method umh` does.
+
+It starts as the quick preset of `gromov-wasserstein` does, with our trials. Both phases are short.
 """
 
 from collections.abc import Sequence

@@ -1,7 +1,10 @@
 """Wasserstein-Procrustes (Grave et al., 2019): a convex start, then stochastic matching.
 
-The Gram matrices are kept as their factors. As in the released script there is no refinement;
-`wasserstein.rounds` adds MUSE's.
+The Gram matrices are kept as their factors. As in the released script there is no refinement, which
+the paper's best figures have.
+
+The stochastic phase runs as 48 of our trials, in place of the convex start. It then runs briefly in
+all the dimensions, and MUSE's refinement follows.
 """
 
 from functools import partial
