@@ -18,6 +18,9 @@
 # 10,000 most frequent words, which leaves each test word fewer rivals, and every method has its
 # [quick preset](../notebooks/11_methods.ipynb). So compare the patterns, and not the sizes.
 #
+# In these tables each GAN makes eight runs for a seed, and keeps the best by its criterion. By default
+# it goes on to 24 if those fail, as in [BioSpere's own figures](figures.ipynb).
+#
 # ## The verdicts
 #
 # Each claim is paraphrased as a difference in points of precision at 1, over the test words of both
@@ -61,8 +64,8 @@ table(
 # ## Table 1: well-resourced languages
 #
 # Click a heading to sort. Our figure is in bold, with the paper's under it. "Failed" is our
-# [verdict](../notebooks/10_failure.ipynb), made without gold. † marks a pair whose training split was
-# looked at while that method's settings were chosen.
+# [verdict](../notebooks/10_failure.ipynb), made without gold. † marks a pair that had a part in choosing
+# that method's settings.
 
 
 # %%
@@ -94,8 +97,7 @@ evidence("lead", "supervised")
 say_recorded(two.record)
 score_table(
     two,
-    "At most 20,000 words a side, and one seed. spaCy has no Hebrew vectors. On Finnish each GAN "
-    "makes 8 runs, and elsewhere up to 24.",
+    "At most 20,000 words a side, and one seed. spaCy has no Hebrew vectors.",
 )
 
 # %%
@@ -108,7 +110,7 @@ evidence("hard")
 say_recorded(three.record)
 score_table(
     three,
-    "10,000 words a side, as in the paper. Each GAN makes 8 runs. BioSpere has the five seeds of "
+    "10,000 words a side, as in the paper. BioSpere has the five seeds of "
     "Table 4, and the others have one.",
 )
 
@@ -150,8 +152,8 @@ say(
 say_recorded(four.record)
 score_table(
     four,
-    "10,000 words a side, as the mean of five seeds. Each seed makes 8 runs, and keeps the one with "
-    "the best criterion. The paper omits its Procrustes row.",
+    "10,000 words a side, as the mean of five seeds. No run stops early at a jump of its "
+    "criterion. The paper omits its Procrustes row.",
 )
 
 # %%

@@ -69,8 +69,8 @@ assert torch.isclose(long_way, (u.T @ p @ v).square().sum(), rtol=1e-3)
 # %% [markdown]
 # ## An easy pair
 #
-# spaCy's German and French vectors were made by one recipe, so their shapes are much alike. No
-# setting was chosen on this pair. Every method is scored on the same words, which are outside the
+# spaCy's German and French vectors were made by one recipe, so they are easier to align with
+# each other than with its English. † marks a method whose settings this pair had a part in. Every method is scored on the same words, which are outside the
 # training split that the supervised ones learn from.
 
 # %% tags=["hide-input"]

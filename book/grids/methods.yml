@@ -1,4 +1,4 @@
-# All fourteen methods on an easier pair than the paper's, on which no setting was chosen.
+# All fourteen methods on an easier pair than the paper's.
 data: spacy-de-fr
 max_vocab: 10000
 rows:

@@ -172,13 +172,13 @@ def test_demas_density_finds_what_its_seeds_leave_open():
     source = toy_pair(600, 24)[0]
     target = bs.Embeddings(source.words, source.vectors @ rotation(24) + 0.02 * noise(600, 24))
     gold = bs.Dictionary([(word, word) for word in source.words])
-    seeds = bs.Dictionary(gold.pairs[:14])
-    # Fewer seeds than dimensions leave Procrustes, and any loss on the seeds alone, undetermined.
-    start, end = (
-        precision(attempt("dema", source, target, seeds, {"dema.steps": steps}), gold)
-        for steps in (0, 150)
+    seeds = bs.Dictionary(gold.pairs[:9])
+    # Gaussians as wide as the whole cloud leave only the other terms of the loss.
+    flat, sharp = (
+        precision(attempt("dema", source, target, seeds, {"dema.variance": variance}), gold)
+        for variance in (1, 0.01)
     )
-    assert end > start + 20
+    assert flat < 50 < 90 < sharp
 
 
 @pytest.mark.slow

@@ -24,9 +24,10 @@ TUNED_ON = {
     "rcsls": set(),
     **dict.fromkeys(("vecmap", "geomm"), _SMALL),
     **dict.fromkeys(("adv-auto", "gromov-wasserstein", "umh"), _ALIGN | _ROMANCE),
-    **dict.fromkeys(("sinkhorn", "icp", "wasserstein-procrustes"), _SMALL | _ROMANCE),
+    "sinkhorn": _SMALL | _ROMANCE | {"spacy-de-fr"},
+    **dict.fromkeys(("icp", "wasserstein-procrustes"), _SMALL | _ROMANCE),
 }
-"""The named pairs whose training splits were looked at while a quick preset was chosen."""
+"""The named pairs whose scores were looked at while a quick preset was chosen."""
 
 
 @dataclass(frozen=True)
