@@ -1,6 +1,6 @@
 """Train the sentence translators on disjoint halves of Multi30k, on one thread.
 
-python benchmarks/record_translation.py hybrid|artetxe|lample|brief|ablations|throughput
+python benchmarks/record_translation.py hybrid|artetxe|lample|ablations|throughput
 """
 
 import sys
@@ -17,11 +17,9 @@ from measure import record, without_bfloat16
 import biospere_lib as bs
 from biospere_lib.datasets.corpora import disjoint_halves, multi30k
 from biospere_lib.translation import bleu, train
-from biospere_lib.translation.settings import SYSTEMS
 from biospere_lib.translation.translator import Translator
 
 LANGUAGES = ("en", "de")
-BRIEF_STEPS = 480
 # The hybrid with Lample et al.'s network and discriminator, so that there is one to leave out.
 ABLATED = {"train.steps": 320, "train.iterations": 4, "train.select": 0.25}
 ABLATED |= {"network.cell": "lstm", "network.decoders": 1, "train.noise": "shuffle"}
@@ -82,18 +80,6 @@ def system_run(system: str) -> Rows:
     }
 
 
-def brief() -> Rows:
-    """Each system's quick preset, for the same few steps."""
-    for system in SYSTEMS:
-        translator = trained(system, settings={"train.steps": BRIEF_STEPS, "train.iterations": 3})
-        yield {
-            "system": system,
-            "steps": translator.report["steps"],
-            "word_by_word": both_ways(translator.word_by_word, "test"),
-            "greedy": both_ways(partial(translator.translate, beam=1), "test"),
-        }
-
-
 def ablations() -> Rows:
     for name, changes in ABLATIONS.items():
         translator = trained("hybrid", settings=ABLATED | changes)
@@ -107,13 +93,13 @@ def ablations() -> Rows:
 def throughput() -> Rows:
     """Each step learns from 128 sentences. The time includes making the back-translations."""
     lines = multi30k("en", "test")
-    short = {"train.steps": 200, "train.iterations": 1, "train.word_by_word": 0}
+    brief = {"train.steps": 200, "train.iterations": 1, "train.word_by_word": 0}
     for label, precision in (
         ("hybrid", nullcontext()),
         ("hybrid, without bfloat16", without_bfloat16()),
     ):
         with precision:
-            translator = trained("hybrid", settings=short | {"train.denoised_share": 1})
+            translator = trained("hybrid", settings=brief | {"train.denoised_share": 1})
         row = {"system": label, "training": round(200 * 128 / translator.report["seconds"])}
         for name, beam in (("greedy", 1), ("beam", 4)):
             started = time.perf_counter()
@@ -124,7 +110,7 @@ def throughput() -> Rows:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    studies = {"brief": brief, "ablations": ablations, "throughput": throughput}
+    studies = {"ablations": ablations, "throughput": throughput}
     for name in sys.argv[1:]:
         rows = studies[name]() if name in studies else system_run(name)
         record(f"mt-{name}", f"python benchmarks/record_translation.py {name}", rows)

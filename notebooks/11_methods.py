@@ -71,32 +71,36 @@ assert torch.isclose(long_way, (u.T @ p @ v).square().sum(), rtol=1e-3)
 #
 # spaCy's German and French vectors were made by one recipe, so they are easier to align with
 # each other than with its English. † marks a method whose settings this pair had a part in. Every method is scored on the same words, which are outside the
-# training split that the supervised ones learn from.
+# training split that the supervised ones learn from. `muse`, `adv-auto` and `biospere` are measured on
+# the harder pairs of the [reproduction report](../book/claims.ipynb).
 
 # %% tags=["hide-input"]
-easy, pair, names = Results("methods"), "spacy-de-fr", [*SUPERVISED, *UNSUPERVISED, *METHODS]
+easy, hard, pair = Results("methods"), Results("spacy-table1"), "spacy-de-fr"
+names = [name for name in (*SUPERVISED, *UNSUPERVISED, *METHODS) if (name, pair) in easy.cells]
 say_recorded(easy.record)
 score_table(
     easy, "Ours, on 10,000 words a side, with one seed. Gold is by way of English.", names, [pair]
 )
 
 # %% tags=["hide-input"]
-arrived = {name: easy.score(name, pair) for name in UNSUPERVISED if easy.aligned(name, pair)}
-hard = Results("spacy-table1")
-counts = [sum(hard.aligned(name, one) for name in UNSUPERVISED) for one in hard.pairs]
+tried = [name for name in UNSUPERVISED if name in names]
+arrived = [easy.score(name, pair) for name in tried if easy.aligned(name, pair)]
+counts = [sum(hard.aligned(name, one) for name in tried) for one in hard.pairs]
 say(
-    f"Of the {len(UNSUPERVISED)} unsupervised baselines, {len(arrived)} align this pair, and those "
-    f"end between {min(arrived.values()):.0f} and {max(arrived.values()):.0f}. spaCy's English "
-    "vectors come from another recipe, and on the four pairs with English in the paper's Table 1, "
-    f"{min(counts)} to {max(counts)} of them do."
+    f"Of these {len(tried)} unsupervised baselines, {len(arrived)} align this pair, and end between "
+    f"{min(arrived):.0f} and {max(arrived):.0f}. On each of the four pairs with English in Table 1, "
+    f"{min(counts)} to {max(counts)} of them do. Here are the times, on this pair and one of those."
 )
 
+
 # %% tags=["hide-input"]
+def marks(results, pair):
+    own = {name: runs[0] for (name, one), runs in results.cells.items() if one == pair}
+    return Points([(run["seconds"], results.score(n, pair)) for n, run in own.items()], list(own))
+
+
 scatter(
-    {
-        one: Points([(of.cells[n, one][0]["seconds"], of.score(n, one)) for n in names], names)
-        for of, one in ((easy, pair), (hard, "spacy-en-de"))
-    },
+    {pair: marks(easy, pair), "spacy-en-de": marks(hard, "spacy-en-de")},
     "Seconds on one thread, beside other work",
     "Right (%), mean of both directions",
 ).update_xaxes(type="log", dtick="D2")
@@ -172,8 +176,8 @@ bars(
 #
 # ## Summary
 #
-# On an easy pair the methods differ little. On a hard one they differ far more in whether they arrive
-# than in where. Use `fast`, give it seeds if you have them, and use the others to [test a
+# On a hard pair, the methods differ far more in whether they arrive than in where, so the start is what
+# matters. Use `fast`, give it seeds if you have them, and use the others to [test a
 # claim](../book/claims.ipynb).
 #
 # ## Exercises

@@ -161,7 +161,8 @@ table(
 # word by its longest known beginning and ending, and by the words around it, with no bilingual
 # data. Its word-by-word baseline gets the same vocabulary, and copies what it does not know.
 #
-# Lample et al. decode *greedily*, taking the likeliest word at each step, so that is how ours is
+# Our `artetxe` and `lample` are unmeasured on these captions, so here is the hybrid beside Lample et
+# al.'s own figures. They decode *greedily*, taking the likeliest word at each step, so that is how ours is
 # decoded for this comparison.
 
 # %% tags=["hide-input"]
@@ -209,21 +210,6 @@ panels(
 # them against themselves. Lample et al. choose their model by it. It rewards a literal early model
 # too, so the hybrid keeps its last.
 #
-# ## The three systems, briefly
-#
-# We have not trained the published systems for their published time. This is all three with their
-# quick presets and the same few steps, which shows what our additions buy at the start, and not
-# where each would end.
-
-# %% tags=["hide-input"]
-brief = recorded("mt-brief")
-say_recorded(brief)
-table(
-    ["System", "Steps", "Greedy, en to de", "de to en", "Word by word, en to de", "de to en"],
-    [(row["system"], row["steps"], *row["greedy"], *row["word_by_word"]) for row in brief["rows"]],
-)
-
-# %% [markdown]
 # ## What each part is for
 
 # %% tags=["hide-input"]

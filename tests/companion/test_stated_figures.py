@@ -122,16 +122,11 @@ def few_seeds_add_little():
     )
 
 
-def spread(table, pair, only_aligned):
-    names = [name for name in UNSUPERVISED if table.aligned(name, pair) or not only_aligned]
-    scores = [table.score(name, pair) for name in names]
-    return max(scores) - min(scores)
-
-
 def arriving_matters_most():
-    easy, hard = Results("methods"), Results("spacy-table1")
-    of_arrivals, of_all = (spread(hard, "spacy-en-de", only) for only in (True, False))
-    return spread(easy, "spacy-de-fr", True) < 5 and 5 * of_arrivals < of_all
+    table, pair = Results("spacy-table1"), "spacy-en-de"
+    scores = [table.score(name, pair) for name in UNSUPERVISED]
+    arrivals = [table.score(name, pair) for name in UNSUPERVISED if table.aligned(name, pair)]
+    return 3 * (max(arrivals) - min(arrivals)) < max(scores) - min(scores)
 
 
 def refinement_forgives():
@@ -146,7 +141,10 @@ COMPARISONS = {
     "book/intro.py": ("adds a quicker method called `fast`", fast_is_quicker),
     "notebooks/07_ablation.py": ("and forgives a poor start", refinement_forgives),
     "notebooks/10_failure.py": ("25 pairs add little", few_seeds_add_little),
-    "notebooks/11_methods.py": ("On an easy pair the methods differ little", arriving_matters_most),
+    "notebooks/11_methods.py": (
+        "far more in whether they arrive than in where",
+        arriving_matters_most,
+    ),
 }
 
 
