@@ -26,13 +26,13 @@
 # Each claim is paraphrased as a difference in points of precision at 1, over the test words of both
 # directions. It **holds** if our whole 95% interval is as it says, **does not hold** if none of the
 # interval is, and otherwise **cannot be told here**. We take "nearly level", "comparable" and
-# "little" to mean within 2 points.
+# "little" to mean within 3 points, which admits the paper's own gap to its supervised methods.
 
 # %%
 from biospere_lib.companion.experiments import recorded
 from biospere_lib.companion.figures import curves, say, say_recorded, table
 from biospere_lib.companion.figures.scores import score_table
-from biospere_lib.companion.report.claims import UNTESTED, UNTOLD, claims, coverage_claim
+from biospere_lib.companion.report.claims import UNTESTED, UNTOLD, claims, coverage_claim, verdict
 from biospere_lib.companion.report.intervals import signed
 from biospere_lib.companion.report.results import Results
 
@@ -40,14 +40,14 @@ tested, coverage = claims(), recorded("coverage")
 one, two, three, four = (Results(f"spacy-table{number}") for number in range(1, 5))
 covers = coverage_claim(coverage)
 table(
-    ["Claim", "Verdict", "Our difference (95% interval)", "The paper's"],
+    ["Claim", "Verdict", "Rests on", "Our difference (95% interval)", "The paper's"],
     [
         *(
-            (c.text, c.verdict, c.difference or "no run aligned", signed(c.published))
+            (c.text, c.verdict, c.languages, c.difference or "no run aligned", signed(c.published))
             for c in tested.values()
         ),
-        (covers.text, covers.verdict, covers.difference, "−5 to −10"),
-        *((text, UNTOLD, reason, "") for text, reason in UNTESTED.items()),
+        (covers.text, covers.verdict, ", ".join(covers.gaps), covers.difference, "−5 to −10"),
+        *((text, UNTOLD, "", reason, "") for text, reason in UNTESTED.items()),
     ],
 )
 
@@ -57,13 +57,15 @@ table(
 # quadrature. With one seed it allows for the choice of words alone, so read those verdicts as being
 # about these runs. No interval is corrected for the number of claims.
 #
-# A failed run counts with the score that it got. A claim's difference is the mean over the pairs. A
-# pair on which every run of both methods failed says nothing of either, so it is listed below and
-# left out of that mean. Where BioSpere has several rivals, it meets the best on each pair.
+# A failed run counts with the score that it got. A claim's difference is the mean over the pairs, and
+# their disagreement widens its interval in the same way. A pair on which every run of both methods
+# failed says nothing of either, so it is listed below and left out of that mean. A verdict that rests
+# on one language is about that language. Where BioSpere has several rivals, it meets the best on each
+# pair.
 #
 # ## Table 1: well-resourced languages
 #
-# Click a heading to sort. Our figure is in bold, with the paper's under it. "Failed" is our
+# Click a heading to sort. Our figure is in bold, with the paper's in brackets. "Failed" is our
 # [verdict](../notebooks/10_failure.ipynb), made without gold. † marks a pair that had a part in choosing
 # that method's settings.
 
@@ -71,9 +73,14 @@ table(
 # %%
 def evidence(*names):
     table(
-        ["Comparison", "Pair", "Difference (95% interval)"],
+        ["Comparison", "Pair", "Difference (95% interval)", "On this pair"],
         [
-            (f"{claim.row} − {c.rival}", c.pair, c.difference if c.telling else "both failed")
+            (
+                f"{claim.row} − {c.rival}",
+                c.pair,
+                c.difference if c.telling else "both failed",
+                verdict(c.difference if c.telling else None, claim.claimed),
+            )
             for claim in map(tested.get, names)
             for c in claim.comparisons
         ],

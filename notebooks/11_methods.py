@@ -113,7 +113,8 @@ scatter(
 #
 # A win over a broken baseline says nothing. So we ran the released code of four of them beside our
 # `paper` presets, on the same files of 10,000 words. Where the published schedule takes hours, both
-# sides got the same shorter one. The interval is over the test words, for one seed each.
+# sides got the same shorter one. A short GAN converges only by luck, so both start `muse` from a rough
+# map. The interval is over the test words, for one seed each.
 
 # %% tags=["hide-input"]
 checks = [recorded(f"authors-{name}") for name in ("muse", "vecmap", "rcsls", "gromov-wasserstein")]
@@ -125,15 +126,12 @@ table(
         "Theirs",
         "Ours",
         "Difference (95% interval)",
-        "Their s",
-        "Our s",
     ],
     [
         (
             *(ours[key] for key in ("method", "data", "schedule")),
             *(100 * right_words([run]).mean() for run in (theirs, ours)),
             paired_interval(right_words([ours]), right_words([theirs])),
-            *(round(run["seconds"]) for run in (theirs, ours)),
         )
         for theirs, ours in (check["rows"] for check in checks)
     ],

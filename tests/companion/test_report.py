@@ -35,8 +35,10 @@ def test_the_interval_covers_a_planted_difference_when_seeds_and_words_both_vary
     assert 0.94 < np.mean(covered) < 0.995
 
 
-def test_pooling_four_equal_intervals_halves_them():
-    assert pooled([Interval(1, 2), Interval(3, 2)] * 2) == (2, 1)
+def test_pairs_that_agree_narrow_the_interval_and_one_failure_cannot_decide_it():
+    assert pooled([Interval(3, 2)] * 4) == (3, 1)
+    mixed = pooled([*[Interval(3, 2)] * 3, Interval(-50, 2)])
+    assert mixed.low < 0 < mixed.high
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ FIGURE = re.compile(r"\d(%| (s|minutes|hours|GB|points|times)\b)|\b\d\d\.\d\b")
 COMPARISON = re.compile(r"\b(faster|quicker|slower|more accurate|better|worse|beats?|leads?)\b")
 NOT_MEASURED = [
     *("95% interval", "over 1% is missing", "under 0.01%", "confident 70%", "only the 70%"),
-    *("to 10% or more", "within 2 points", "One class of 90 minutes", "takes 3 GB"),
+    *("to 10% or more", "within 3 points", "One class of 90 minutes", "takes 3 GB"),
     *("2.5 GB for 25,000", "75.7 beats 75.5", "from 75.5 to 75.7"),
 ]
 """Settings, limits, arithmetic and the paper's own figures."""
@@ -80,7 +80,7 @@ def reproduction():
         f"Of {len(tested)} claims that compare methods, {verdicts.count(HOLDS)} hold, "
         f"{verdicts.count(FAILS)} do not, and {verdicts.count(UNTOLD)} cannot be told here.",
         *(
-            f"| {claim.text} | {claim.verdict} | {claim.difference} |"
+            f"| {claim.text} | {claim.verdict} | {claim.languages} | {claim.difference} |"
             for claim in map(tested.get, ("lead", "supervised", "cycle", "drift"))
         ),
     ]

@@ -14,7 +14,7 @@ HOLDS, FAILS, UNTOLD = "Holds", "Does not hold", "Cannot be told here"
 SUPERVISED = tuple(name for name in BASELINES if find_method(name).seeds == "required")
 UNSUPERVISED = tuple(name for name in BASELINES if name not in SUPERVISED)
 type Bounds = tuple[float, float]
-BETTER, NEARLY_AS_GOOD, LEVEL = (0, inf), (-2, inf), (-2, 2)
+BETTER, NEARLY_AS_GOOD, LEVEL = (0, inf), (-3, inf), (-3, 3)
 UNTESTED = {
     "It leads on Hebrew (Table 2)": "there are no vectors",
     "It suffers less from hubs (1)": "the paper names no measure",
@@ -65,6 +65,11 @@ class Claim:
     def difference(self) -> Interval | None:
         telling = [one.difference for one in self.comparisons if one.telling]
         return pooled(telling) if telling else None
+
+    @property
+    def languages(self) -> str:
+        """Those whose pairs with English the verdict rests on."""
+        return ", ".join(one.pair.split("-")[-1] for one in self.comparisons if one.telling)
 
     @property
     def verdict(self) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import hypot, inf
-from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +50,7 @@ def paired_interval(first: np.ndarray, second: np.ndarray) -> Interval:
 
 
 def pooled(intervals: Sequence[Interval]) -> Interval:
-    """The mean of independent differences."""
-    reach = hypot(*(one.reach for one in intervals)) / len(intervals)
-    return Interval(mean(one.centre for one in intervals), reach)
+    """The mean over pairs. They are a sample too, so their disagreement widens the interval."""
+    within = hypot(*(one.reach for one in intervals)) / len(intervals)
+    between = interval_of_mean([one.centre for one in intervals])
+    return Interval(between.centre, hypot(within, between.reach if len(intervals) > 1 else 0))
