@@ -75,8 +75,11 @@ def vecmap_score(vecmap: Path, source: Path, target: Path, gold: Path) -> tuple[
 def vecmap_align(vecmap: Path, source: Path, target: Path, golds: list[Path]) -> dict:
     """Run VecMap without supervision on one thread; score it forwards, then backwards."""
     with tempfile.TemporaryDirectory() as folder:
-        cost, _ = run_vecmap(vecmap, source, target, Path(folder))
-        mapped = [Path(folder, "x.vec"), Path(folder, "y.vec")]
+        mapped = [Path(folder, "source.vec"), Path(folder, "target.vec")]
+        script = vecmap / "map_embeddings.py"
+        cost, _ = run_process(
+            sys.executable, script, "--unsupervised", source, target, *mapped, threads=1
+        )
         directions = zip((mapped, mapped[::-1]), golds, strict=False)
         scores = [vecmap_score(vecmap, *sides, gold)[1] for sides, gold in directions]
     return cost | {"precision": scores}
@@ -101,14 +104,6 @@ def run_rcsls(checkout: Path, source: Path, target: Path, seeds: Path, scratch: 
     cost, _ = run_process(sys.executable, script, *files, *options, threads=1)
     x, y = bs.load_embeddings(mapped), bs.load_embeddings(target)
     return cost, bs.Alignment.of(Space(), x, bs.Embeddings(y.words, normalise(y.vectors)))
-
-
-def run_vecmap(
-    checkout: Path, source: Path, target: Path, scratch: Path, *options: object
-) -> Outcome:
-    mapped, script = (scratch / "x.vec", scratch / "y.vec"), checkout / "map_embeddings.py"
-    arguments = "--unsupervised", *options, source, target, *mapped
-    return run_process(sys.executable, script, *arguments, threads=1)[0], _shared(*mapped)
 
 
 def run_muse(

@@ -1,10 +1,10 @@
-"""Run four baselines beside their authors' code, on the same files and with the same settings.
+"""Run three baselines beside their authors' code, on the same files and with the same settings.
 
-python benchmarks/record_authors.py muse|vecmap|rcsls|gromov-wasserstein CHECKOUT
+python benchmarks/record_authors.py muse|rcsls|gromov-wasserstein CHECKOUT
 
-The checkouts are of facebookresearch/MUSE, artetxem/vecmap, facebookresearch/fastText and
-dmelis/otalign; the last needs matplotlib. Where the published schedule takes hours, both sides get
-the same shorter one. We score the vectors of both, on the same words.
+The checkouts are of facebookresearch/MUSE, facebookresearch/fastText and dmelis/otalign; the last
+needs matplotlib. Where the published schedule takes hours, both sides get the same shorter one. We
+score the vectors of both, on the same words. VecMap has record_vecmap.py.
 """
 
 import sys
@@ -54,14 +54,6 @@ STUDIES = {
         + flags(dis_most_frequent=WORDS, dico_max_rank=WORDS),
         {"align.steps": 2500, "align.checkpoints": 1, "align.hidden": 512, "muse.rounds": 1},
         head_start=60,
-    ),
-    "vecmap": Study(
-        "spacy-en-de",
-        "self-learning on 4,000 words, with a patience of 15",
-        peers.run_vecmap,
-        flags(vocabulary_cutoff=4000, stochastic_interval=15, threshold=1e-4),
-        {"vecmap.stochastic_words": 4000, "vecmap.words": 4000, "vecmap.gain": 1e-4}
-        | {"vecmap.patience": 15, "vecmap.last_patience": 15},
     ),
     "rcsls": Study("spacy-en-de", "as published", peers.run_rcsls),
     "gromov-wasserstein": Study(

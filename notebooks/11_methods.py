@@ -111,13 +111,13 @@ scatter(
 #
 # ## Are these the authors' methods?
 #
-# A win over a broken baseline says nothing. So we ran the released code of four of them beside our
+# A win over a broken baseline says nothing. So we ran the released code of three of them beside our
 # `paper` presets, on the same files of 10,000 words. Where the published schedule takes hours, both
 # sides got the same shorter one. A short GAN converges only by luck, so both start `muse` from a rough
 # map. The interval is over the test words, for one seed each.
 
 # %% tags=["hide-input"]
-checks = [recorded(f"authors-{name}") for name in ("muse", "vecmap", "rcsls", "gromov-wasserstein")]
+checks = [recorded(f"authors-{name}") for name in ("muse", "rcsls", "gromov-wasserstein")]
 table(
     [
         "Method",
@@ -137,6 +137,14 @@ table(
     ],
 )
 say_recorded(checks[0] | {"command": "python benchmarks/record_authors.py METHOD CHECKOUT"})
+
+# %% tags=["hide-input"]
+theirs, (ours,) = recorded("vecmap-en-de")["precision"], easy.cells["vecmap", "bert-en-de"]
+say(
+    f"VecMap's code ran its whole schedule on bert-en-de, and scored {theirs[0]:.1f} into German and "
+    f"{theirs[1]:.1f} into English. On the same files our quick preset scores {ours['forward']:.1f} "
+    f"and {ours['backward']:.1f}."
+)
 
 # %% [markdown]
 # The quick presets go further from their sources, to finish in minutes and to work on more than one
