@@ -33,7 +33,7 @@ def start(task: Task, model: type[CycleGAN] = CycleGAN) -> Directions:
     """Section 2.1."""
     settings, seed = task.of(AlignSettings), task.draws.seed()
     # A copy of the batches is left for any fit that differs only in what it does with them.
-    key = model, seed, settings.model_copy(update={"choice": "best"})
+    key = model, seed, len(task.x), len(task.y), settings.model_copy(update={"choice": "best"})
     fresh = align(task.x, task.y, settings, seed, task.progress, model)
     task.trainings[key], batches = tee(task.trainings.get(key, fresh))
     chosen, runs = until_aligned(batches, task.validator, settings)
