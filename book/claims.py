@@ -19,7 +19,8 @@
 # [quick preset](../notebooks/11_methods.ipynb). So compare the patterns, and not the sizes.
 #
 # In these tables each GAN makes eight runs for a seed, and keeps the best by its criterion. By default
-# it goes on to 24 if those fail, as in [BioSpere's own figures](figures.ipynb).
+# it goes on to 24 if those fail. So BioSpere fails here on some pairs that it aligns in [its own
+# figures](figures.ipynb), and the other GANs might also do better with more runs.
 #
 # ## The verdicts
 #
