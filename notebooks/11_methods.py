@@ -182,7 +182,7 @@ bars(
 #
 # ## Summary
 #
-# On a hard pair, the methods differ far more in whether they arrive than in where, so the start is what
+# On a hard pair, the methods differ more in whether they arrive than in where, so the start is what
 # matters. Use `fast`, give it seeds if you have them, and use the others to [test a
 # claim](../book/claims.ipynb).
 #

@@ -77,8 +77,8 @@ def reproduction():
     tested = claims()
     verdicts = [claim.verdict for claim in tested.values()]
     return [
-        f"Of {len(tested)} claims that compare methods, {verdicts.count(HOLDS)} hold, "
-        f"{verdicts.count(FAILS)} do not, and {verdicts.count(UNTOLD)} cannot be told here.",
+        f"Of {len(tested)} claims that compare methods, it confirms {verdicts.count(HOLDS)}, refutes "
+        f"{verdicts.count(FAILS) or 'none'}, and cannot tell for {verdicts.count(UNTOLD)}.",
         *(
             f"| {claim.text} | {claim.verdict} | {claim.languages} | {claim.difference} |"
             for claim in map(tested.get, ("lead", "supervised", "cycle", "drift"))
@@ -124,9 +124,11 @@ def few_seeds_add_little():
 
 def arriving_matters_most():
     table, pair = Results("spacy-table1"), "spacy-en-de"
-    scores = [table.score(name, pair) for name in UNSUPERVISED]
-    arrivals = [table.score(name, pair) for name in UNSUPERVISED if table.aligned(name, pair)]
-    return 3 * (max(arrivals) - min(arrivals)) < max(scores) - min(scores)
+    failures, arrivals = (
+        [table.score(name, pair) for name in UNSUPERVISED if table.aligned(name, pair) == aligned]
+        for aligned in (0, 1)
+    )
+    return max(arrivals) - min(arrivals) < mean(arrivals) - mean(failures)
 
 
 def refinement_forgives():
@@ -142,7 +144,7 @@ COMPARISONS = {
     "notebooks/07_ablation.py": ("and forgives a poor start", refinement_forgives),
     "notebooks/10_failure.py": ("25 pairs add little", few_seeds_add_little),
     "notebooks/11_methods.py": (
-        "far more in whether they arrive than in where",
+        "differ more in whether they arrive than in where",
         arriving_matters_most,
     ),
 }

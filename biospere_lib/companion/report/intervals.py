@@ -22,7 +22,11 @@ class Interval(NamedTuple):
         return self.centre + self.reach
 
     def __str__(self) -> str:
-        ends = f"{signed(self.low)} to {signed(self.high)}" if self.reach < inf else "one run"
+        low, high = (
+            max(self.low, -100),
+            min(self.high, 100),
+        )  # no difference of percentages is larger
+        ends = f"{signed(low)} to {signed(high)}" if self.reach < inf else "one run"
         return f"{signed(self.centre)} ({ends})"
 
 
