@@ -56,7 +56,8 @@ table(
 # The intervals are paired: both methods answer the same words, and we take Student's interval of the
 # difference, word by word. Where there are five seeds, the interval over the seeds is added in
 # quadrature. With one seed it allows for the choice of words alone, so read those verdicts as being
-# about these runs. No interval is corrected for the number of claims.
+# about these runs. Where a method's only run failed, luck may be the cause, so there is no interval.
+# No interval is corrected for the number of claims.
 #
 # A failed run counts with the score that it got. A claim's difference is the mean over the pairs, and
 # their disagreement widens its interval in the same way. A pair on which every run of both methods

@@ -74,6 +74,8 @@ def test_a_failed_seed_counts_and_two_failures_tell_nothing(monkeypatch):
     claim = rules.Claim("a leads", Results("made up"), "a", ("c", "b"))
     assert [(one.rival, one.telling) for one in claim.comparisons] == [("b", True), ("b", False)]
     assert (claim.difference.centre, claim.verdict) == (pytest.approx(-30), rules.UNTOLD)
+    lucky = rules.Claim("b leads", Results("made up"), "b", ("c",))
+    assert (lucky.difference.centre, lucky.verdict) == (pytest.approx(70), rules.UNTOLD)
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -57,7 +57,11 @@ class Claim:
             if rivals and (self.row, pair) in results.cells:
                 rival = max(rivals, key=partial(results.score, pair=pair))
                 difference = paired_interval(*(results.right(r, pair) for r in (self.row, rival)))
-                telling = any(results.aligned(row, pair) for row in (self.row, rival))
+                sides = [results.cells[row, pair] for row in (self.row, rival)]
+                if any(len(runs) == 1 and not runs[0]["aligned"] for runs in sides):
+                    # Converging is partly luck, and a lone failure does not say how often it fails.
+                    difference = difference._replace(reach=inf)
+                telling = any(run["aligned"] for runs in sides for run in runs)
                 found.append(Comparison(pair, rival, difference, telling))
         return found
 

@@ -26,7 +26,7 @@ class Interval(NamedTuple):
             max(self.low, -100),
             min(self.high, 100),
         )  # no difference of percentages is larger
-        ends = f"{signed(low)} to {signed(high)}" if self.reach < inf else "one run"
+        ends = f"{signed(low)} to {signed(high)}" if self.reach < inf else "too few runs"
         return f"{signed(self.centre)} ({ends})"
 
 
