@@ -53,8 +53,8 @@ def _label(results: Results, row: str) -> str:
 
 def _cell(results: Results, row: str, pair: str, measures: list[str]) -> dict[str, Any]:
     paper = results.published.get(row, {}).get(pair)
-    if pair in CANNOT_RUN:
-        return {"paper": paper, "runs": [], "reason": CANNOT_RUN[pair]}
+    if (row, pair) not in results.cells:
+        return {"paper": paper, "runs": [], "reason": CANNOT_RUN.get(pair, "unmeasured")}
     runs = [_run(run, measures) for run in results.cells[row, pair]]
     return {"paper": paper, "runs": runs, "tuned": results.is_tuned(row, pair)}
 
