@@ -14,12 +14,8 @@ book: $(VENV)/has-book
 demo: $(VENV)/has-core
 	$(BIN)/biospere demo
 
-# Earlier copies are kept, since they may hold a reader's work.
 lab: $(VENV)/has-lab
-	mkdir -p _build/lab
-	for source in notebooks/*.py; do copy=_build/lab/$$(basename $$source .py).ipynb; \
-		test -e $$copy || $(BIN)/jupytext --quiet --to ipynb --output $$copy $$source; done
-	$(BIN)/jupyter lab _build/lab
+	$(BIN)/biospere lab
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -8,7 +8,6 @@ execute:
   execute_notebooks: "off"
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx_exercise]
   local_extensions:
     offline_assets: book/_ext
   config:
@@ -18,7 +17,7 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_context:
-      default_mode: light
+      default_mode: auto
     html_theme_options:
       navbar_persistent: []
       use_download_button: false

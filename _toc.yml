@@ -22,6 +22,7 @@ parts:
   - caption: Companions
     chapters:
       - file: book/explorer
+      - file: book/glossary
       - file: book/notation
       - file: book/unclear
       - file: book/claims

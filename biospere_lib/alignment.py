@@ -110,6 +110,18 @@ class Alignment(Contents):
         rows = [source.row(word) for word in words]
         return self._translations(words, self.search(rows, max(k, CANDIDATES), reverse), k, reverse)
 
+    def translate_vectors(
+        self, vectors: Any, k: int = 5, reverse: bool = False
+    ) -> list[list[Translation]]:
+        """The k best translations of each row, which is a vector as trained and need be no word's."""
+        _check_depth(k)
+        mapped = unit(torch.atleast_2d(self.map(vectors, reverse)))
+        if not mapped.any(1).all():
+            raise InputError("A zero vector has no translation.")
+        return self._offers(
+            self._retrievers[reverse].search_new(mapped, max(k, CANDIDATES)), k, reverse
+        )
+
     def lexicon(
         self,
         k: int = 5,
@@ -136,14 +148,19 @@ class Alignment(Contents):
         words, found = [source.words[row] for row in rows], self._respelt(rows, found, reverse)
         return Lexicon(self._translations(words, found, k, reverse), recall)
 
+    def _offers(self, found: Neighbours, k: int, reverse: bool) -> list[list[Translation]]:
+        words = self.sides(reverse)[1].words
+        parts = found.rows, found.scores, confidence(found.scores)
+        return [
+            [Translation(words[row], *rest) for row, *rest in zip(*ranked)]
+            for ranked in zip(*(part[:, :k].tolist() for part in parts))
+        ]
+
     def _translations(
         self, words: list[str], found: Neighbours, k: int, reverse: bool
     ) -> dict[str, list[Translation]]:
-        target = self.sides(reverse)[1]
-        parts = found.rows, found.scores, confidence(found.scores)
         given, translations = self._given(words, reverse), {}
-        for word, *ranked in zip(words, *(part[:, :k].tolist() for part in parts), strict=True):
-            offers = [Translation(target.words[row], *rest) for row, *rest in zip(*ranked)]
+        for word, offers in zip(words, self._offers(found, k, reverse), strict=True):
             if own := given.get(fold(word)):
                 own = sorted(own, key=lambda pair: pair.source != word)
                 offers = [Translation(*pair[1:]) for pair in own] + offers

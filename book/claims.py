@@ -31,8 +31,9 @@
 
 # %%
 from biospere_lib.companion.experiments import recorded
-from biospere_lib.companion.figures import curves, say, say_recorded, table
+from biospere_lib.companion.figures import curves, say_recorded, table
 from biospere_lib.companion.figures.scores import score_table
+from biospere_lib.companion.recording import record
 from biospere_lib.companion.report.claims import UNTESTED, UNTOLD, claims, coverage_claim, verdict
 from biospere_lib.companion.report.intervals import signed
 from biospere_lib.companion.report.results import Results
@@ -142,12 +143,16 @@ curves(
     log_x=True,
 )
 
+# %% [markdown] tags=["caption"]
+# The share of running text that a vocabulary covers. Each tenfold step in size adds less than the one
+# before, and languages with many forms of a word lie lowest.
+
 # %%
-losses = ", ".join(f"{language} {-gap:.0f}" for language, gap in covers.gaps.items())
-say(
-    f"Going from 50,000 words to 10,000 loses these points: {losses}. The claim's interval is over "
-    "these languages."
-)
+record(losses=", ".join(f"{language} {-gap:.0f}" for language, gap in covers.gaps.items()))
+
+# %% [markdown]
+# Going from 50,000 words to 10,000 loses these points: {{losses}}. The claim's interval is over these
+# languages.
 
 # %% [markdown]
 # ## Table 4: the ablation
@@ -165,19 +170,34 @@ score_table(
     "criterion. The paper omits its Procrustes row.",
 )
 
+
 # %%
-for name, part in (("cycle", "the cycle loss"), ("drift", "CPD")):
+def aligned(row):
+    runs = [run for pair in four.pairs for run in four.cells[row, pair]]
+    return f"{sum(run['aligned'] for run in runs)} of {len(runs)}"
+
+
+for name in ("cycle", "drift"):
     claim = tested[name]
-    counts = [
-        sum(four.aligned(row, pair) for pair in four.pairs) for row in (claim.row, *claim.rivals)
-    ]
     inside = claim.difference.low < claim.published < claim.difference.high
-    say(
-        f"With {part}, {counts[0]} of {sum(len(four.cells[claim.row, p]) for p in four.pairs)} seeds "
-        f"align, and without it {counts[1]} do. It changes the score by {claim.difference} points. "
-        f"The paper's {signed(claim.published)} on the same languages is "
-        f"{'inside' if inside else 'outside'} that interval."
-    )
+    figures = {
+        "with": aligned(claim.row),
+        "without": aligned(claim.rivals[0]),
+        "ours": str(claim.difference),
+        "paper": signed(claim.published),
+        "place": "inside" if inside else "outside",
+    }
+    record(**{f"{name}_{key}": value for key, value in figures.items()})
+
+# %% [markdown]
+# With the cycle loss, {{cycle_with}} seeds align, and without it {{cycle_without}} do. It changes the
+# score by {{cycle_ours}} points. The paper's {{cycle_paper}} on the same languages is {{cycle_place}}
+# that interval.
+#
+# With CPD, {{drift_with}} seeds align, and without it {{drift_without}} do. It changes the score by
+# {{drift_ours}} points. The paper's {{drift_paper}} is {{drift_place}} that interval.
+
+# %%
 evidence("cycle", "correspond", "procrustes", "drift", "robust")
 
 # %% [markdown]

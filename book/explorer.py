@@ -15,16 +15,20 @@ device = "auto"
 # # Word explorer
 #
 # Type a word of either language, or click one. You see its best translations by `fast`, this
-# book's default, and its nearest neighbours in its own language. The page holds the 10,000 most frequent
-# words of each side, and sends nothing anywhere.
+# book's default, each with its [confidence](glossary.md#confidence), and its nearest neighbours in its
+# own language. Case and accents are optional, and a misspelling gets suggestions. A word of both
+# languages is shown for the one in which it is more frequent. The page holds up to 10,000 words of
+# each side, and sends nothing anywhere.
 
 # %%
 from biospere_lib.companion.experiments import load_example
+from biospere_lib.companion.figures import describe
 from biospere_lib.companion.figures.words import explorer
 
 example = load_example(data, device)
-explorer(example.fitted(seed), example.dataset.languages, example.familiar(1)[0][0])
+describe(example, alignment := example.fitted(seed))
+explorer(alignment, example.dataset.languages, example.spelt(example.familiar(1))[0][0])
 
 # %% [markdown]
-# In English and German, try a word with two senses (*spring*), an opposite (*cold*), a number,
-# and a name. Where the vocabulary lacks a word's translation, the confidence is usually low.
+# In a real language, try a word with two senses (such as *spring*), one with an opposite (*cold*), a
+# number and a name. Where the vocabulary lacks a word's translation, the confidence is usually low.

@@ -29,7 +29,8 @@
 from statistics import mean, median
 
 from biospere_lib.companion.experiments import recorded
-from biospere_lib.companion.figures import panels, say, say_recorded, table
+from biospere_lib.companion.figures import panels, say_recorded, table
+from biospere_lib.companion.recording import record
 
 adversarial, cells = recorded("cyclegan"), {}
 for run in adversarial["rows"]:
@@ -141,7 +142,7 @@ sections = (
     "failure",
 )
 records = {name: recorded(f"speed-{name}") for name in sections}
-rows = [row for record in records.values() for row in record["rows"]]
+rows = [row for one in records.values() for row in one["rows"]]
 
 
 def cost(row, side=""):
@@ -171,16 +172,15 @@ table(
     [(r["work"], r["threads"], cost(r)) for r in rows if "peer" not in r],
 )
 machine = records["english-german"]["machine"]
-say(
-    "On our exported vectors, VecMap's own evaluation script gives "
-    f"{rows[0]['by_vecmaps_script']:.1f} where ours gives {rows[0]['precision']:.1f}. The "
-    f"machine of that run had {machine['cores']} cores of an {machine['cpu']}, on each of which numpy "
-    f"multiplies matrices at {machine['yardstick_gflops']:.0f} GFLOP/s. We multiply through the "
-    "oneDNN library inside torch on processors with AVX-512, and networks train in bfloat16 where the processor has "
-    "instructions for it. Elsewhere our lead may be "
-    "smaller. pycpd is given float64, since it underflows in float32."
-)
+record(**machine, by_theirs=rows[0]["by_vecmaps_script"], by_ours=rows[0]["precision"])
 say_recorded({"machine": machine, "command": f"python benchmarks/speed.py {' '.join(sections)}"})
+
+# %% [markdown]
+# On our exported vectors, VecMap's own evaluation script gives {{by_theirs}} where ours gives
+# {{by_ours}}. The machine of that run had {{cores}} cores of an {{cpu}}, on each of which numpy
+# multiplies matrices at {{yardstick_gflops:.0f}} GFLOP/s. We multiply through the oneDNN library inside
+# torch on processors with AVX-512, and networks train in bfloat16 where the processor has instructions
+# for it. Elsewhere our lead may be smaller. pycpd is given float64, since it underflows in float32.
 
 # %% [markdown]
 # ## Growth
@@ -198,6 +198,10 @@ panels(
     },
     "Words a side",
 )
+
+# %% [markdown] tags=["caption"]
+# The time and the peak memory of `biospere align` as the files grow. A straight line means growth in
+# proportion to the words.
 
 # %% [markdown]
 # ## Notebooks and translators

@@ -9,256 +9,328 @@
 # %% [markdown]
 # # Two languages, one shape
 #
-# Two models read two different libraries, one English and one German. Neither ever saw a
-# translation. Why should their word vectors have anything in common, and how would we use it?
+# Two models each learn a language, and neither is ever given a translation. Why should their word
+# vectors have anything in common, and how could we use it?
 #
-# You need dot products and the singular value decomposition. By the end you will have translated
-# words with a rotation, and met the two tools that every later chapter uses: normalisation and
-# CSLS.
+# You need dot products, the singular value decomposition (SVD) and a little PyTorch. By the end you
+# will have translated words with a rotation. The diagram shows the whole method, which is called
+# BioSpere. This chapter is about its two ends.
 
 # %% tags=["parameters"]
-data = "bert-en-de"
+data = "bert-en-de"  # a data set's name, or a folder of your own files
 seed = 0
 device = "auto"
-words = 10000  # most frequent words in the dense computations
+preset = "quick"  # only the later chapters have settings for it to choose
+words = 10000  # most frequent words that are compared
 
 # %%
 import torch
 
-import biospere_lib as bs
+from biospere_lib.companion.course.checks import check
 from biospere_lib.companion.experiments import load_example
 from biospere_lib.companion.figures import (
-    Points,
-    bars,
-    heatmaps,
+    bar_film,
+    describe,
+    diagram,
+    heatmap_film,
+    library_code,
     lines,
-    say,
-    say_recorded,
-    scatter,
     table,
 )
-from biospere_lib.companion.report.results import Results
-from biospere_lib.core import maps
+from biospere_lib.companion.recording import begin, record
+from biospere_lib.core import linalg, maps, neighbours
 from biospere_lib.core.draws import Draws
-from biospere_lib.core.linalg import unit
-from biospere_lib.core.neighbours import match, top_k
 
-example = load_example(data, device)
-source, target = example.source.head(words), example.target.head(words)
-x, y, draws = source.vectors, target.vectors, Draws(seed, example.x.device)
+begin("01_shape", globals())
 
 # %%
-say(
-    f"Our data is {data}: {len(source):,} and {len(target):,} words of {x.shape[1]} dimensions, "
-    "most frequent first. Scores in this chapter are ours, on the dictionary "
-    f"“{example.dataset.widest_gold().name}”."
-)
+diagram("Vectors", "Translations")
 
 # %% [markdown]
-# ## Neighbourhoods
+# ## Words as points
 #
-# A word vector means nothing alone. What it records is company: words used in the same way point
-# in the same direction. Here are some words with their nearest neighbours, and beside them their
-# translations with theirs.
-
+# A [word vector](../book/glossary.md#word-vector) is a list of numbers that a model learned for a
+# word by reading text. Words that are used alike get vectors that point alike, which we measure by
+# their [cosine](../book/glossary.md#cosine). We translate from a *source* language into a *target*
+# language. Their vectors are the rows of $X$ and of $Y$, with the most frequent word first.
+#
+# The book's usual data is `bert-en-de`. BERT is a language model whose first layer is a table with
+# a vector for each word. We take those tables from an English BERT and a German one, which
+# different teams trained on different text. The data called `toy` is generated instead: its word
+# `s17` translates to `t17`.
+#
+# To know how well we do, we need an answer key: a list of right translations, called a
+# [gold dictionary](../book/glossary.md#gold-dictionary).
 
 # %%
-def neighbours(language, word):
-    rows = top_k(language.vectors[[language.row(word)]], language.vectors, 4).rows[0, 1:]
+example = load_example(data, device)
+x, y = example.x[:words], example.y[:words]
+gold = example.known[(example.known < words).all(1)]  # a source row and a target row in each row
+
+# %%
+describe(example)
+
+# %% [markdown]
+# ## Neighbours translate each other
+#
+# One vector alone says nothing. What it records is the company that its word keeps. Here are some
+# words with their nearest neighbours, and their translations with theirs.
+
+
+# %% tags=["hide-input"]
+def nearest(language, word):
+    vectors = language.vectors
+    rows = neighbours.top_k(vectors[[language.row(word)]], vectors, 4).rows[0, 1:]
     return ", ".join(language.words[row] for row in rows)
 
 
 table(
     ["Word", "Its neighbours", "Translation", "Its neighbours"],
     [
-        (a, neighbours(example.source, a), b, neighbours(example.target, b))
-        for a, b in example.familiar(20)[::3]
+        (a, nearest(example.source, a), b, nearest(example.target, b))
+        for a, b in zip(*example.spelt(example.familiar(20)[::3]))
     ],
 )
 
 # %% [markdown]
-# The two columns of neighbours were computed apart, yet they largely translate each other. The
-# same holds for whole tables of cosines. Move the slider from one language to the other.
+# Each list of neighbours was computed inside one language. Where the two lists translate each
+# other, the languages have the same geometry. We can see more of it at once in a table of cosines.
 
-# %%
-frames = {}
-sides = {"source": example.source, "target": example.target}
-for (name, language), chosen in zip(sides.items(), zip(*example.familiar(14))):
-    vectors = language.vectors[[language.row(word) for word in chosen]]
-    frames[name] = (vectors @ vectors.T).fill_diagonal_(torch.nan).nan_to_num(), chosen, chosen
-heatmaps(frames, "Cosines within the ")
+# %% tags=["hide-input"]
+chosen = example.familiar(14)
+sides = zip(
+    ("source", "target"), (example.x[chosen[:, 0]], example.y[chosen[:, 1]]), example.spelt(chosen)
+)
+heatmap_film({name: (v @ v.T, names, names) for name, v, names in sides}, "Within the ")
+
+# %% [markdown] tags=["caption"]
+# The cosines between some words of one language. A word has a cosine of 1 with itself, which makes
+# the diagonal. Move the slider to their translations: the labels change, and the strong squares
+# tend to stay where they are.
+
+# %% tags=["remove-input"]
+sample = gold[:: max(1, len(gold) // 300)]
+i, j = torch.triu_indices(len(sample), len(sample), 1)
+cosines = torch.stack([(v @ v.T)[i, j] for v in (x[sample[:, 0]], y[sample[:, 1]])])
+record(gold=example.gold.name, shape_correlation=cosines.corrcoef()[0, 1])
 
 # %% [markdown]
-# The labels change and the pattern stays: this is the *shape* that the languages share. (The
-# diagonal is left blank.) The coordinates share nothing, because training fixes the angles
-# between words and leaves the whole cloud free to turn. Aligning two languages means undoing that
-# turn.
+# The cosine of two words and the cosine of their translations have a correlation of
+# {{shape_correlation:.2f}} here.
+
+# %% [markdown]
+# This pattern of angles is the *shape* that the languages share. Their coordinates need share
+# nothing, because training fixes the angles between words and leaves the whole cloud free to turn.
+# To [align](../book/glossary.md#alignment) two languages is to undo that turn.
 #
 # ## Normalisation
 #
-# Raw vectors differ in length, mostly by frequency, and lean in a common direction. Neither says
-# what a word means. So we scale each row to length one, subtract the mean row, and scale again:
+# Raw vectors differ in length and lean in a common direction, and neither says much of what a word
+# means. So we scale each row to length one, subtract the mean row, and scale again. After that a
+# dot product is a cosine. Our `x` and `y` have had this done already.
 #
-# $$\operatorname{normalise}(X) = \operatorname{unit}\big(\operatorname{unit}(X) - \operatorname{mean}(\operatorname{unit}(X))\big)$$
-
+# $$\begin{aligned}
+# U &= \operatorname{unit}(X) \\
+# \operatorname{normalise}(X) &= \operatorname{unit}\big(U - \operatorname{mean}(U)\big)
+# \end{aligned}$$
 
 # %%
-def normalise(vectors):
-    return unit(unit(vectors) - unit(vectors).mean(0))
-
-
-leaning = (x + 2 * unit(draws.normal(x.shape[1]))) * draws.normal(len(x), 1).exp()
-assert torch.allclose(normalise(leaning), maps.normalise(leaning), atol=1e-5)
-
-
-# %% tags=["hide-input"]
-def typical_cosine(vectors):
-    return float(unit(vectors).mean(0).square().sum())
-
-
-say(
-    "We spoiled our vectors on purpose, with a common direction and random lengths. Two random "
-    f"words then have a mean cosine of {typical_cosine(leaning):.2f}, so everything looks alike. "
-    f"After normalising it is {typical_cosine(normalise(leaning)):.2f}."
-)
+library_code(maps.normalisation)
 
 # %% [markdown]
+# Code with a bar beside it, like that, is the library's own. A `Chain` is a list of linear steps,
+# and it scales the rows to length one before and after each.
+#
 # ## A rotation from a dictionary
 #
-# Suppose that we knew some pairs. Put their vectors in matching rows of $X_d$ and $Y_d$. The
-# rotation that brings the pairs closest solves the *Procrustes problem*, and one SVD gives it
-# (Schönemann, 1966):
+# Suppose that we knew some pairs, and put their vectors in matching rows of $X_d$ and $Y_d$. Which
+# [rotation](../book/glossary.md#rotation) $W$ brings the pairs closest? This is the
+# [Procrustes](../book/glossary.md#procrustes) problem, and one SVD solves it (Schönemann, 1966):
 #
-# $$W = \arg\min_{W^\top W = I} \lVert X_d W - Y_d \rVert^2 = U V^\top, \qquad U S V^\top = X_d^\top Y_d$$
-
+# $$\begin{gathered}
+# \min_{W^\top W = I} \lVert X_d W - Y_d \rVert^2 \\
+# U S V^\top = X_d^\top Y_d, \qquad W = U V^\top
+# \end{gathered}$$
 
 # %%
-def procrustes(pairs):
-    u, _, vt = torch.linalg.svd(x[pairs[:, 0]].T @ y[pairs[:, 1]], full_matrices=False)
-    return u @ vt
-
-
-known = example.dataset.widest_gold().rows(source, target)
-shuffled = known[:, 0].unique()[draws.permutation(len(known[:, 0].unique()))]
-test_words, training_words = shuffled.tensor_split([len(shuffled) // 4])
-training = known[torch.isin(known[:, 0], training_words)]
-rotated = unit(x @ procrustes(training))
-assert torch.allclose(rotated, maps.procrustes(x, y, training).source(x), atol=1e-2)
+library_code(maps.procrustes)
+library_code(linalg.polar)
 
 # %% [markdown]
-# A quarter of the words are held back for testing. To translate one, we rotate it and take the
-# nearest target.
+# Why does it work? A rotation keeps lengths, so bringing the pairs close is the same as making
+# their dot products large. Their sum is $\operatorname{tr}(W^\top U S V^\top)$, which is largest
+# when $W$ undoes $U$ and $V$ and leaves only $S$.
 #
+# We fit the rotation to three quarters of the gold words, and keep the rest for a test.
+
+# %%
+gold_words = gold[:, 0].unique()
+gold_words = gold_words[Draws(seed, x.device).permutation(len(gold_words))]
+test_words, training_words = gold_words.tensor_split([len(gold_words) // 4])
+
+
+def rotated_by(known_words):
+    return maps.procrustes(x, y, gold[torch.isin(gold[:, 0], known_words)]).source(x)
+
+
+def percent_right(choices):
+    return example.share_right(torch.stack([test_words, choices[test_words]], 1))
+
+
+rotated = rotated_by(training_words)
+
+# %% [markdown]
 # ## Hubs
 #
-# In many dimensions that rule misfires. A few targets sit in crowded places and are the nearest
-# neighbour of a great many words. They are called *hubs*. Cross-domain similarity local scaling
-# (CSLS; Conneau et al., 2018) charges each word for its crowd. With $r(y)$ the mean cosine of $y$
-# to its 10 nearest words in the other language,
+# The obvious way to translate a rotated word is to take the nearest target. In many dimensions that
+# rule misfires: a few targets sit in crowded places, and are nearest to a great many words. They
+# are called [hubs](../book/glossary.md#hub).
+#
+# [CSLS](../book/glossary.md#csls), or cross-domain similarity local scaling (Conneau et al., 2018),
+# charges each word for its crowd. Let $r$ be a word's mean cosine to its $k$ nearest words in the
+# other language, usually with $k = 10$. Then
 #
 # $$\operatorname{CSLS}(x, y) = 2 \cos(x, y) - r(x) - r(y)$$
 
+# %%
+library_code(neighbours.hubness)
+library_code(neighbours.match, "cosines, back_cosines", "return")
+
+# %% [markdown]
+# For one source word $r(x)$ is the same for every target, so its best target has the largest
+# $\cos(x, y) - r(y)/2$. Let us try that for several $k$.
 
 # %%
-def csls(cosines, k=10):
-    r_x, r_y = cosines.topk(k, dim=1).values.mean(1), cosines.topk(k, dim=0).values.mean(0)
-    return (2 * cosines).sub_(r_x[:, None]).sub_(r_y)  # in place, to save memory
-
-
-cosines = rotated @ y.T
-choices = {"cosine": cosines.argmax(1), "CSLS": csls(cosines).argmax(1)}
-assert (choices["CSLS"] == match((rotated, y)).forward).float().mean() > 0.99  # ties differ
-
-chosen_by = {name: best.bincount(minlength=len(y)) for name, best in choices.items()}
-hubs = chosen_by["cosine"].topk(10).indices
-bars(
-    [target.words[row] for row in hubs],
-    {name: counts[hubs] for name, counts in chosen_by.items()},
-    "Source words that choose this target",
-)
-
+crowds = neighbours.top_k(y, rotated, 50).scores  # each target's cosines to its nearest sources
+choices = {"cosine": neighbours.top_k(rotated, y, 1).rows[:, 0]}
+for k in (1, 2, 5, 10, 20, 50):
+    r_y = crowds[:, :k].mean(1)
+    choices[f"CSLS, k = {k}"] = neighbours.top_k(rotated, y, 1, bias=-r_y / 2).rows[:, 0]
 
 # %% tags=["hide-input"]
-def precision(best):
-    right = known[best[known[:, 0]] == known[:, 1], 0]
-    return 100 * float(torch.isin(test_words, right).float().mean())
+chosen_by = {rule: best.bincount(minlength=len(y)) for rule, best in choices.items()}
+hubs = chosen_by["cosine"].topk(10).indices
+bar_film(
+    [example.target.words[row] for row in hubs],
+    {
+        f"{rule}: {percent_right(choices[rule]):.0f}% right": chosen_by[rule][hubs]
+        for rule in choices
+    },
+    "By ",
+    "Source words that choose it",
+)
 
+# %% [markdown] tags=["caption"]
+# The ten largest hubs. If every target were one word's translation, each bar would have length 1.
+# Press Play to go from the plain cosine to CSLS with more and more neighbours, and watch how much
+# of each bar is left.
 
-say(
-    f"By cosine, {int(chosen_by['cosine'].max())} words all choose “{target.words[hubs[0]]}”. By "
-    f"CSLS, {int(chosen_by['CSLS'][hubs[0]])} do. Of the {len(test_words)} test words, cosine "
-    f"translates {precision(choices['cosine']):.0f}% correctly and CSLS "
-    f"{precision(choices['CSLS']):.0f}%."
+# %%
+record(
+    hub=example.target.words[hubs[0]],
+    hub_by_cosine=chosen_by["cosine"][hubs[0]],
+    hub_by_csls=chosen_by["CSLS, k = 10"][hubs[0]],
+    tested=len(test_words),
+    cosine_precision=percent_right(choices["cosine"]),
+    precision=percent_right(choices["CSLS, k = 10"]),
 )
 
 # %% [markdown]
-# ## The ceiling
-#
-# How far does a rotation get as the dictionary grows?
+# By cosine, {{hub_by_cosine}} words all choose “{{hub}}”. By CSLS with ten neighbours, that count
+# is {{hub_by_csls}}. Of the {{tested}} test words, cosine translates {{cosine_precision:.0f}}%
+# correctly, and CSLS {{precision:.0f}}%.
 
+# %% [markdown]
+# ## How many pairs does it take?
+#
+# A rotation in $d$ dimensions has $d(d-1)/2$ free numbers, and a pair pins down at most $d - 1$ of
+# them. So it takes about $d$ pairs to fix the rotation, and more to average out their noise.
 
 # %%
-def csls_precision(pairs):
-    return precision(match((unit(x @ procrustes(pairs)), y)).forward)
+sizes = [max(1, len(training_words) // part) for part in (64, 16, 8, 4, 2, 1)]
+curve = [
+    percent_right(neighbours.match((rotated_by(training_words[:n]), y)).forward) for n in sizes
+]
 
-
-sizes = [len(training_words) // part for part in (16, 8, 4, 2, 1)]
-curve = [csls_precision(known[torch.isin(known[:, 0], training_words[:n])]) for n in sizes]
+# %% tags=["hide-input"]
 lines(sizes, {"Procrustes": curve}, "Words in the dictionary", "Test words right (%)", log_x=True)
 
-# %% tags=["hide-input"]
-larger = Results("methods")
-(ceiling,) = larger.cells["procrustes", "bert-en-de"]
-say(
-    f"A rotation of {x.shape[1]} dimensions has {x.shape[1] * (x.shape[1] - 1) // 2:,} free "
-    f"parameters, so it needs many pairs: {sizes[0]} words give {curve[0]:.0f}% and {sizes[-1]} "
-    f"give {curve[-1]:.0f}%. With the whole of MUSE's training dictionary, Procrustes reaches "
-    f"{ceiling['forward']:.0f}% on MUSE's test words for bert-en-de. That is the mark to aim at "
-    "with no dictionary at all."
-)
-say_recorded(larger.record)
+# %% [markdown] tags=["caption"]
+# The score by CSLS as the dictionary grows, on a logarithmic axis. Find where the size passes the
+# number of dimensions, and compare the scores on either side.
+
+# %%
+record(dimensions=x.shape[1], few_words=sizes[0], few_precision=curve[0], many_words=sizes[-1])
 
 # %% [markdown]
-# ## Summary
+# In {{dimensions}} dimensions, a dictionary of {{few_words}} words gets {{few_precision:.0f}}%
+# right, and one of {{many_words}} gets {{precision:.0f}}%. [The next chapter](02_align.ipynb) takes
+# the dictionary away.
+
+# %% [markdown]
+# ## What we learned
 #
-# Languages share a shape but not coordinates. Given pairs, one SVD finds the rotation between
-# them, and CSLS reads translations off it without falling for hubs. The shapes are only similar,
-# so even thousands of pairs leave errors. The next chapter takes the dictionary away.
+# - Two languages share a shape, which is the angles between their words, but not coordinates.
+# - Given some pairs, one SVD finds the rotation between them.
+# - CSLS reads off translations, and charges hubs for their crowds.
+# - All of this needed a dictionary, and the more dimensions there are, the larger it must be.
 #
 # ## Exercises
+#
+# Write each function from its arguments alone. In the notebook, the cell below it checks it at
+# once.
 
 # %% [markdown] tags=["exercise"]
-# Put a number on the shared shape. For 100 gold pairs, plot the cosine of two words against the
-# cosine of their translations, and compute the correlation. Predict it first.
+# **Exercise 1.1: normalise.** Scale the rows to length one, centre them, and scale them again.
+
 
 # %% tags=["solution"]
-sample = known[draws.permutation(len(known))[:100]]
-i, j = torch.triu_indices(len(sample), len(sample), 1)
-both = torch.stack([(v @ v.T)[i, j] for v in (x[sample[:, 0]], y[sample[:, 1]])], 1)
-names = [f"{source.words[a]}, {source.words[b]}" for a, b in zip(sample[i, 0], sample[j, 0])]
-say(f"The correlation is {both.T.corrcoef()[0, 1]:.2f}: similar shapes, but far from equal.")
-scatter({"pairs of words": Points(both, names)}, "Cosine in the source", "Cosine in the target")
+def normalise(vectors):
+    """From an (n, d) tensor to another."""
+    scaled = vectors / vectors.norm(dim=1, keepdim=True)
+    centred = scaled - scaled.mean(dim=0)
+    return centred / centred.norm(dim=1, keepdim=True)
 
-# %% [markdown] tags=["exercise"]
-# Show that $r(x)$ does not affect which target a source word chooses. Why keep it in the formula?
 
 # %% [markdown] tags=["solution"]
-# It is the same for every target in a row, so the row's best entry stays where it is. It matters
-# when we compare rows, to ask which pairs score highest or which source a target chooses.
+# Centring changes the lengths, which is why the rows are scaled a second time.
 
-# %% tags=["solution"]
-without_r_x = (2 * cosines).sub_(cosines.topk(10, dim=0).values.mean(0))
-say(f"{(without_r_x.argmax(1) == choices['CSLS']).float().mean():.0%} of the choices are the same.")
+# %% tags=["check"]
+check("1.1", normalise)
 
 # %% [markdown] tags=["exercise"]
-# Drop the constraint that $W$ is a rotation, and fit it by least squares. Is the freer map
-# better?
+# **Exercise 1.2: Procrustes.** Find the rotation $W$ that brings $X_d W$ closest to $Y_d$.
+
 
 # %% tags=["solution"]
-free = torch.linalg.pinv(x[training[:, 0]]) @ y[training[:, 1]]
-score = bs.Alignment.of(maps.Space.linear(free), source, target).search(range(len(x)), 1)
-say(
-    f"Least squares gets {precision(score.rows[:, 0]):.0f}% and the rotation {curve[-1]:.0f}%. "
-    "The free map has twice the parameters. They can fit real differences of shape, but "
-    "with few pairs they fit noise just as readily."
-)
+def procrustes(x_d, y_d):
+    """From two (n, d) tensors of paired rows to the (d, d) rotation."""
+    left, _, right = torch.linalg.svd(x_d.T @ y_d)
+    return left @ right
+
+
+# %% [markdown] tags=["solution"]
+# Dropping the singular values keeps the turn in $X_d^\top Y_d$ and throws away its stretching.
+
+# %% tags=["check"]
+check("1.2", procrustes)
+
+# %% [markdown] tags=["exercise"]
+# **Exercise 1.3: CSLS.** Turn a whole table of cosines into a table of CSLS scores. `topk` will
+# help.
+
+
+# %% tags=["solution"]
+def csls(cosines, k):
+    """From an (n, m) tensor with a row for each source word to another."""
+    r_source = cosines.topk(k, dim=1).values.mean(dim=1, keepdim=True)
+    r_target = cosines.topk(k, dim=0).values.mean(dim=0, keepdim=True)
+    return 2 * cosines - r_source - r_target
+
+
+# %% [markdown] tags=["solution"]
+# A source word's neighbours lie along its row and a target's down its column, and broadcasting
+# subtracts both.
+
+# %% tags=["check"]
+check("1.3", csls)

@@ -7,18 +7,17 @@
 # ---
 
 # %% [markdown]
-# # Align: adversarial training in place of a dictionary
+# # Align: a start with no dictionary
 #
-# With no known pairs, how can we tell a good rotation from a bad one? The paper's answer (section
-# 2.1) is that after a good rotation nobody can tell the two clouds apart. So it trains a network
-# to try, and turns the clouds until the network fails.
+# With no known pairs, how can we tell a good rotation from a bad one?
 #
-# This chapter builds on [the first](01_shape.ipynb) and assumes that you have seen gradient
-# descent. Here begins a story that runs to chapter 5: the paper's four stages on one pair of
-# languages, each starting from the result of the last.
+# The paper's answer, in its section 2.1, is that after a good rotation nobody can tell the two
+# clouds apart. So it trains a network to try, and turns the clouds until the network fails. You
+# need [chapter 1](01_shape.ipynb) and gradient descent. From here to chapter 5 we follow one run
+# through the paper's four stages.
 
 # %% tags=["parameters"]
-data = "bert-en-de"
+data = "bert-en-de"  # a data set's name, or a folder of your own files
 seed = 0
 device = "auto"
 preset = "quick"
@@ -26,220 +25,297 @@ align_steps = 0  # 0 leaves it to the preset
 words = 10000  # the criterion scores at most this many words
 
 # %%
-import torch
 
+from biospere_lib.companion.course.checks import check
 from biospere_lib.companion.experiments import Story, load_example
-from biospere_lib.companion.figures import Points, bars, lines, movie, panels, say, scatter, table
-from biospere_lib.core.draws import Draws
-from biospere_lib.core.linalg import polar
+from biospere_lib.companion.figures import (
+    Points,
+    bars,
+    cloud_film,
+    describe,
+    diagram,
+    far_apart,
+    library_code,
+    panels,
+    scatter,
+)
+from biospere_lib.companion.recording import begin, record
+from biospere_lib.core import neighbours
 from biospere_lib.paper import cyclegan
 
-draws = Draws(0, torch.device("cpu"))
-
-# %% [markdown]
-# ## Generators and discriminators
-#
-# Two matrices are the *generators*: $F$ maps source vectors into the target's space, and $G$ maps
-# back. Two small networks are the *discriminators*. $D_Y$ sees a vector and says how likely it is
-# to be a real target word, and $D_X$ does the same for the source. $D_Y$ tries to raise this
-# quantity, and $F$ to lower it (the paper's equation 1):
-#
-# $$L_\text{adv}(F, D_Y) = \mathbb{E}_y \log D_Y(y) + \mathbb{E}_x \log\big(1 - D_Y(xF)\big)$$
-
+begin("02_align", globals())
 
 # %%
-def adversarial(discriminator, real, mapped):
-    return discriminator(real).log().mean() + (1 - discriminator(mapped)).log().mean()
-
-
-def guessing(vectors):
-    return torch.full([len(vectors)], 0.5)
-
-
-x, y = draws.normal(2, 500, 8)
-chance = -float(adversarial(guessing, y, x))
-
-# %%
-say(
-    f"A discriminator that can only guess has a loss of {chance:.2f}, which is 2 log 2. That is "
-    "where the generators want to hold it."
-)
+diagram("Align")
 
 # %% [markdown]
-# Matching the clouds is not enough: $F$ could send *dog* to *Katze* while $G$ sends *Katze* to
-# *horse*. The *cycle loss* asks that a round trip end where it began (equation 2):
+# ## Two maps, two discriminators
 #
-# $$L_\text{cyc}(F, G) = \mathbb{E}_x \lVert xFG - x \rVert + \mathbb{E}_y \lVert yGF - y \rVert$$
-
+# Two matrices do the turning. $F$ maps source vectors into the target's space, and $G$ maps back.
+# Two small networks, the [discriminators](../book/glossary.md#discriminator), try to catch them
+# out. $D_Y$ sees one vector, and gives the probability that it is a real target word and not a
+# mapped source word. $D_X$ does the same on the source's side.
+#
+# Training the two kinds against each other is called
+# [adversarial training](../book/glossary.md#adversarial-training). The whole is a generative
+# adversarial network, or GAN, and the maps are its *generators*. $D_Y$ tries to raise this quantity
+# and $F$ tries to lower it, where $\mathbb{E}$ is a mean over words (the paper's equation 1):
+#
+# $$\begin{aligned}
+# L_\text{adv}(F, D_Y) = {} & \mathbb{E}_y \log D_Y(y) \\
+# & + \mathbb{E}_x \log\big(1 - D_Y(xF)\big)
+# \end{aligned}$$
 
 # %%
-def cycle(f, g):
-    return (x @ f @ g - x).norm(dim=1).mean() + (y @ g @ f - y).norm(dim=1).mean()
-
-
-f, g = polar(draws.normal(8, 8)), polar(draws.normal(8, 8))
-cycled = torch.stack([x @ f @ g, y @ g @ f])
-assert torch.isclose(cycle(f, g), cyclegan.cycle_loss(torch.stack([x, y]), cycled, "norm"))
+library_code(cyclegan.CycleGAN.adversarial)
 
 # %% [markdown]
-# Our quick preset squares these norms; [the ablation](07_ablation.ipynb) measures both. Finally,
-# after each step the maps are nudged back towards rotations, so that they cannot win by crushing
-# the cloud:
+# The code has its negative, a cross-entropy, so that each side has a loss to lower. The
+# discriminators get the true labels, and the maps get the label "real" for their fakes. A
+# discriminator that can only guess says $\tfrac12$ to everything, and has a cross-entropy of
+# $\log 2$, or 0.69. The code adds the two directions, which makes 1.39.
+#
+# ## There and back
+#
+# Making the clouds overlap is not enough: $F$ could send *dog* to *Katze* while $G$ sends *Katze*
+# to *horse*. The [cycle loss](../book/glossary.md#cycle-loss) asks that a round trip end where it
+# began (equation 2), and a GAN that has it is a CycleGAN.
+#
+# $$\begin{aligned}
+# L_\text{cyc}(F, G) = {} & \mathbb{E}_x \lVert xFG - x \rVert \\
+# & + \mathbb{E}_y \lVert yGF - y \rVert
+# \end{aligned}$$
+
+# %%
+library_code(cyclegan.cycle_loss)
+
+# %% [markdown]
+# The cycle loss cannot find the answer alone, since it is zero for any rotation and its inverse. It
+# only ties $G$ to $F$. The maps lower the total of all three losses, in which $\lambda$ is the
+# cycle's weight:
+#
+# $$\begin{aligned}
+# L = {} & L_\text{adv}(F, D_Y) + L_\text{adv}(G, D_X) \\
+# & + \lambda \, L_\text{cyc}(F, G)
+# \end{aligned}$$
+
+# %%
+library_code(cyclegan.CycleGAN.train_maps, "words = ", "descend(")
+
+# %% [markdown]
+# A gradient step bends a rotation a little. So after each one, the maps are nudged back towards
+# rotations by a small share $\beta$, and cannot win by crushing the cloud:
 #
 # $$F \leftarrow (1 + \beta) F - \beta F F^\top F$$
 
-
 # %%
-def orthogonalise(matrix, beta=0.5):
-    return (1 + beta) * matrix - beta * matrix @ matrix.T @ matrix
-
-
-bent = f + 0.1 * draws.normal(8, 8)
-assert torch.allclose(orthogonalise(bent), cyclegan.orthogonalise(bent[None], 0.5)[0], atol=1e-6)
+library_code(cyclegan.orthogonalise)
 
 # %% [markdown]
-# ## Training
+# ## Watch it turn
 #
-# `align.train` alternates these steps. Whether a run converges depends on where it happens to
-# start, so several train side by side. The quick preset works on the leading principal components,
-# whose signs each run guesses afresh. At each checkpoint we note where some words are and how many
-# translate correctly. The training never sees that score.
+# Training alternates between the discriminators and the maps. Whether a run *converges*, that is,
+# finds the right turn, depends on where it happens to start. So several runs train side by side,
+# and a [seed](../book/glossary.md#seed) decides their luck.
+#
+# A [preset](../book/glossary.md#preset) is a named choice of all the settings. `paper` follows the
+# paper, and needs a GPU. `quick` suits a laptop: it has smaller networks, squares the norms of
+# equation 2, and works on the leading
+# [principal components](../book/glossary.md#principal-components). We list
+# [every difference](../book/unclear.md).
+#
+# Now and then we save the maps, as a [checkpoint](../book/glossary.md#checkpoint), and count how
+# many gold words they translate correctly. The training never sees that score.
 
 # %%
 story = Story(load_example(data, device), seed, preset, align_steps, words)
-runs, drawn = story.training["runs"], story.training["movie"]
-best = runs[story.training["chosen"]]
+runs = story.training["runs"]  # trained on first use, and then kept for the next chapters
+kept = runs[story.training["chosen"]]
 
 # %%
-targets = Points(drawn["targets"], drawn["translations"])
+describe(story.example, story)
+
+# %% tags=["hide-input"]
+drawn = story.training["movie"]
+sources, translations = drawn["words"]
+named = far_apart(drawn["targets"][:20])
 frames = {
-    f"{step}, {right:.0f}% right": {"mapped source": Points(at, drawn["words"]), "target": targets}
-    for step, right, at in zip(best["step"], best["precision"], drawn["frames"])
+    f"{step:,}: {right:.0f}% right": {
+        "mapped source": Points(places, sources, named),
+        "target": Points(drawn["targets"], translations, named),
+    }
+    for step, right, places in zip(kept["step"], kept["precision"], drawn["frames"])
 }
-movie(frames, "Step ", "First principal axis of the target", "Second")
+cloud_film(frames, "Step ", "The target's first principal axis", "Its second")
 
-# %% [markdown]
-# This is the run that was kept. Press Play, then hover over neighbouring marks. The outlines of the
-# clouds agree long before the words do. Which blue words end beside their translations?
+# %% [markdown] tags=["caption"]
+# The run that was kept, seen in two of its dimensions. Press Play. The orange target words stand
+# still while $F$ turns the blue source words, and grey lines join some words to their translations.
+# The clouds can overlap while the lines are still long: overlapping is not yet translating.
 
-# %%
+# %% tags=["hide-input"]
 panels(
-    best["step"],
+    kept["step"],
     {
-        "Loss": {"discriminators": best["discriminator"], "generators": best["adversarial"]},
-        "Cycle loss": {"cycle": best["cycle"]},
-        "Right (%)": {"precision at 1": best["precision"]},
+        "Adversarial loss": {"discriminators": kept["discriminator"], "maps": kept["adversarial"]},
+        "Cycle loss": {"cycle": kept["cycle"]},
+        "Right (%)": {"gold words": kept["precision"]},
     },
     "Step",
 )
 
+# %% [markdown] tags=["caption"]
+# The same run's losses and its score. The adversarial losses are summed over both directions, so
+# 1.39 is guessing. Try to tell the bottom panel from the top one: each loss measures one network
+# against another that is also changing, which makes it a poor guide.
+
 # %% [markdown]
-# Each loss is summed over the two directions, with smoothed labels. Adversarial losses are a
-# poor guide, because each measures one network against another that is also changing. The cycle
-# loss begins at zero, since $F$ and $G$ start as each other's inverse, and rises as they explore.
-#
 # ## Choosing without an answer key
 #
-# We must still pick a run and a checkpoint. The paper's *criterion* (section
-# 2.5) translates each frequent word by CSLS, and averages the cosine between the word and its
-# translation $t(x)$, in both directions:
+# We must still pick a run and a checkpoint, and may not use gold to do it. The paper's
+# [criterion](../book/glossary.md#criterion) (section 2.5) translates each frequent word by CSLS,
+# and takes the mean cosine between a word and its translation $t$, from both sides:
 #
-# $$c = \tfrac12 \Big( \operatorname{mean}_x \cos\big(x, t(x)\big) + \operatorname{mean}_y \cos\big(y, t(y)\big) \Big)$$
-#
-# Each cosine is the mean of those in the two directions, $(XF, Y)$ and $(X, YG)$.
-# `match(...).criterion` computes it. Here is every checkpoint of every run.
+# $$\begin{aligned}
+# c = {} & \tfrac12 \, \mathbb{E}_x \cos\big(x, t(x)\big) \\
+# & + \tfrac12 \, \mathbb{E}_y \cos\big(y, t(y)\big)
+# \end{aligned}$$
 
 # %%
-names = [f"run {n}" + ", kept" * (run is best) for n, run in enumerate(runs, 1)]
+library_code(neighbours.match, "cosines, back_cosines", "criterion =")
 
+# %% [markdown]
+# The two maps give two places in which to compare words, $(XF, Y)$ and $(X, YG)$, and each cosine
+# here is the mean over both.
 
-def each_run(across, up):
-    return {
-        name: Points(list(zip(run[across], run[up])), [f"{name}, step {s}" for s in run["step"]])
-        for name, run in zip(names, runs)
-    }
-
-
-scatter(each_run("criterion", "precision"), "Criterion (needs no dictionary)", "Right (%)")
 
 # %% tags=["hide-input"]
-everything = [point for run in runs for point in zip(run["criterion"], run["precision"])]
-say(
-    f"The criterion picks a checkpoint that gets {max(everything)[1]:.1f}% right, and the best "
-    f"of all {len(everything)} gets {max(right for _, right in everything):.1f}%. These are our "
-    f"figures on {data}, against “{story.example.gold.name}”."
+def each_run(across, up):
+    def points(run, name):
+        labels = [f"{name}, step {step:,}" for step in run["step"]]
+        best = run["criterion"].index(max(run["criterion"]))
+        return Points(list(zip(run[across], run[up])), labels, [best] if run is kept else [])
+
+    names = ["kept" if run is kept else f"run {n}" for n, run in enumerate(runs, 1)]
+    return {name: points(run, name) for name, run in zip(names, runs)}
+
+
+scatter(each_run("criterion", "precision"), "Criterion, which needs no gold", "Right (%)")
+
+# %% [markdown] tags=["caption"]
+# Every checkpoint of every run. The criterion picks the mark that is furthest to the right. It is a
+# good guide if that mark is also near the top.
+
+# %% tags=["remove-input"]
+checkpoints = [point for run in runs for point in zip(run["criterion"], run["precision"])]
+record(
+    gold=story.example.gold.name,
+    converged=story.training["converged"],
+    precision=max(checkpoints)[1],
+    best_precision=max(right for _, right in checkpoints),
+    runs=len(runs),
+    failed_runs=sum(max(run["precision"]) < 5 for run in runs),
+    last_step=max(run["step"][-1] for run in runs),
 )
 
 # %% [markdown]
-# ## Most runs fail
+# The criterion picks a checkpoint that gets {{precision}}% right. The best that gold could have
+# picked gets {{best_precision}}%.
+
+# %% [markdown]
+# ## Runs that fail
 #
 # A failed run does not look broken. Its clouds overlap, its losses settle, and its criterion
 # wanders on a plateau whose height depends on the data. What marks a success is that it leaves the
-# others behind. So the quick preset drops the worse half of the runs at every third checkpoint,
-# and stops when one has jumped clear. If none has found anything, it starts a new batch.
-
-# %%
-scatter(each_run("step", "criterion"), "Step", "Criterion").update_traces(mode="lines+markers")
+# others behind. So the quick preset drops the worse half of the runs at every third checkpoint, and
+# stops when one has jumped clear. If none has found anything, it starts a new batch.
 
 # %% tags=["hide-input"]
-say(
-    f"Of these {len(runs)} runs, {sum(max(run['precision']) < 5 for run in runs)} never got 5% "
-    f"right. Training ended at step {max(run['step'][-1] for run in runs):,}, after "
-    f"{story.training['runs_made']} runs in all."
-)
+scatter(each_run("step", "criterion"), "Step", "Criterion").update_traces(mode="lines+markers+text")
+
+# %% [markdown] tags=["caption"]
+# The criterion of each run as it trains. Look for a line that pulls away from the rest. A line that
+# ends early is a run that was dropped.
+
+# %% [markdown]
+# Of these {{runs}} runs, {{failed_runs}} never got one word in twenty right. Training ended at step
+# {{last_step}}.
 
 # %% [markdown]
 # ## The score so far
 
-# %%
+# %% tags=["hide-input"]
 scores = story.scores(1)
-bars(scores, {"right": scores.values()}, "Words translated correctly (%)")
+bars(scores, {"right": scores.values()}, "Words right (%)")
+
+# %% [markdown] tags=["caption"]
+# Gold words translated correctly by CSLS, with the vectors as they came and after $F$.
+# [Correspond](03_correspond.ipynb) starts from these very maps, and adds the next bar.
 
 # %% [markdown]
-# ## Summary
+# ## What we learned
 #
-# A discriminator can stand in for a dictionary, and the criterion can stand in for a test set.
-# But a run may wander for thousands of steps and never arrive, and when it does arrive the map is
-# rough. [Correspond](03_correspond.ipynb) takes this very map and refines it.
+# - A discriminator can stand in for a dictionary: it says whether two clouds overlap.
+# - The cycle loss ties the two maps together, and an extra update keeps them near rotations.
+# - The criterion stands in for a test, and chooses among runs and checkpoints.
+# - A run may wander for thousands of steps and never arrive, so we train several.
 #
 # ## Exercises
+#
+# Write each function from its arguments alone. In the notebook, the cell below it checks it at
+# once.
 
 # %% [markdown] tags=["exercise"]
-# The cycle loss is zero for a correct pair of rotations. Is it enough alone? Find maps with zero
-# cycle loss that translate nothing.
+# **Exercise 2.1: the discriminator's loss.** Write the negative of equation 1. Check for yourself
+# that guessing gives $2 \log 2$, since this form adds the two terms where the library averages
+# them.
+
 
 # %% tags=["solution"]
-say(
-    f"A random rotation and its transpose have a cycle loss of {cycle(f, f.T):.4f}. The loss "
-    "ties G to F, and says nothing about which F is right."
-)
+def discriminator_loss(real, mapped):
+    """From D's probabilities for some real words and for some mapped words to one number."""
+    return -real.log().mean() - (1 - mapped).log().mean()
 
-# %% [markdown] tags=["exercise"]
-# The orthogonalising update acts on each singular value as $s \leftarrow (1+\beta)s - \beta s^3$.
-# Show that $s = 1$ is a fixed point, and find the $\beta$ that approaches it fastest.
 
 # %% [markdown] tags=["solution"]
-# At $s = 1$ the slope is $1 - 2\beta$, so a small error shrinks by that factor in each step. It
-# vanishes at $\beta = 1/2$.
+# The loss is small when real words get probabilities near 1 and mapped words near 0.
 
-# %% tags=["solution"]
-values = {beta: [1.3] for beta in (0.01, 0.1, 0.5)}
-for beta, path in values.items():
-    for _ in range(20):
-        path.append((1 + beta) * path[-1] - beta * path[-1] ** 3)
-lines(range(21), {f"β = {b}": path for b, path in values.items()}, "Update", "Singular value")
+# %% tags=["check"]
+check("2.1", discriminator_loss)
 
 # %% [markdown] tags=["exercise"]
-# Suppose that you had to bet everything on one run at its second checkpoint. Would the criterion
-# have told you which?
+# **Exercise 2.2: the cycle loss.** Write equation 2, with its plain norms.
+
 
 # %% tags=["solution"]
-early = sorted(zip(names, runs), key=lambda named: -named[1]["criterion"][:2][-1])
-table(
-    ["Run", "Criterion then", "Right then (%)", "Its best later (%)"],
-    [
-        (name, f"{run['criterion'][:2][-1]:.3f}", run["precision"][:2][-1], max(run["precision"]))
-        for name, run in early
-    ],
-)
-say("So early the criterion is only a hint, which is why the runs are dropped by halves.")
+def cycle_loss(x, y, f, g):
+    """From (n, d) words and (d, d) maps to one number."""
+    there_and_back = (x @ f @ g - x).norm(dim=1).mean()
+    return there_and_back + (y @ g @ f - y).norm(dim=1).mean()
+
+
+# %% [markdown] tags=["solution"]
+# Rows are words, so the map that acts first is written first.
+
+# %% tags=["check"]
+check("2.2", cycle_loss)
+
+# %% [markdown] tags=["exercise"]
+# **Exercise 2.3: back towards a rotation.** Apply the update for $F$ several times. Then print the
+# singular values with `torch.linalg.svdvals`, and see where they are going.
+
+
+# %% tags=["solution"]
+def orthogonalise(f, beta, steps):
+    """From a (d, d) map to the same map after that many updates."""
+    for _ in range(steps):
+        f = (1 + beta) * f - beta * f @ f.T @ f
+    return f
+
+
+# %% [markdown] tags=["solution"]
+# Each singular value moves as $s \leftarrow (1 + \beta) s - \beta s^3$, which shrinks a small gap
+# from 1 by the factor $1 - 2\beta$.
+
+# %% tags=["check"]
+check("2.3", orthogonalise)

@@ -9,13 +9,14 @@
 # %% [markdown]
 # # Correspond: a dictionary from a rough map
 #
-# A rough map gets some words right. If we could tell which, they would be a dictionary, and
-# [chapter 1](01_shape.ipynb) turned a dictionary into a better map. Correspond (section 2.2 of
-# the paper) does both halves: it *induces* a dictionary, and then fits something better than a
-# rotation to it.
+# A rough map gets some words right. Can we tell which, and learn a better map from them?
+#
+# If we could, those words would be a dictionary, and [chapter 1](01_shape.ipynb) turned a
+# dictionary into a map. Correspond, in section 2.2 of the paper, does both halves. It picks out
+# pairs, and then fits something more flexible than a rotation to them.
 
 # %% tags=["parameters"]
-data = "bert-en-de"
+data = "bert-en-de"  # a data set's name, or a folder of your own files
 seed = 0
 device = "auto"
 preset = "quick"
@@ -25,214 +26,299 @@ words = 10000  # most frequent words that may be paired
 # %%
 import torch
 
+from biospere_lib.companion.course.checks import check
 from biospere_lib.companion.experiments import Story, load_example
-from biospere_lib.companion.figures import Points, bars, lines, movie, say, table
-from biospere_lib.core.linalg import unit
-from biospere_lib.core.maps import Space, procrustes
-from biospere_lib.paper.correspond import CorrespondSettings, correspond, induce
-
-example = load_example(data, device)
-x, y = example.x, example.y
-
-# %% [markdown]
-# ## Two rough maps
-#
-# We start from the $F$ and $G$ that the CycleGAN of [chapter 2](02_align.ipynb) found. If that
-# chapter has not been run, they are trained now. Each gives a *direction*, a space in which one
-# language has been mapped onto the other: $(XF, Y)$ and $(X, YG)$.
-
-# %%
-story = Story(example, seed, preset, align_steps, words)
-directions = story.directions
-
-# %%
-say(
-    f"F translates {example.score(directions[0]):.0f}% of the words of “{example.gold.name}” "
-    f"correctly, and G {example.score(directions[1]):.0f}%. All scores in this chapter are ours, "
-    "and the gold dictionary only ever scores."
+from biospere_lib.companion.figures import (
+    Points,
+    bars,
+    cloud_film,
+    describe,
+    diagram,
+    far_apart,
+    library_code,
+    lines,
 )
+from biospere_lib.companion.recording import begin, record
+from biospere_lib.core.maps import Space, procrustes
+from biospere_lib.core.neighbours import Matching
+from biospere_lib.paper.correspond import correspond, induce, reweighted, whitening
+
+begin("03_correspond", globals())
+
+# %%
+diagram("Correspond")
 
 # %% [markdown]
 # ## Inducing a dictionary
 #
-# MUSE pairs every source word with its best target under $F$. The paper changes two things. It
-# adds up the opinions of both maps,
-#
-# $$\sigma(x, y) = \operatorname{CSLS}(xF, y) + \operatorname{CSLS}(x, yG),$$
-#
-# and it keeps a pair only if each word is the other's best choice.
-
+# We start from the maps $F$ and $G$ of [chapter 2](02_align.ipynb). If that chapter has not been
+# run, they are trained now. Each gives a [space](../book/glossary.md#space) in which the languages
+# can be compared: $(XF, Y)$ and $(X, YG)$. The code calls these the two *directions*.
 
 # %%
-def csls(u, v):
-    cosines = unit(u) @ unit(v).T
-    r_u, r_v = cosines.topk(10, dim=1).values.mean(1), cosines.topk(10, dim=0).values.mean(0)
-    return 2 * cosines - r_u[:, None] - r_v
-
-
-def mutual(scores):
-    best = scores.argmax(1)
-    sources = torch.arange(len(scores), device=scores.device)
-    return torch.stack([sources, best], 1)[scores.argmax(0)[best] == sources]
-
-
-# These tables grow with the square of the words, so the library works through them in tiles.
-few = min(words, 3000)
-by_hand = mutual(sum(csls(*direction(x[:few], y[:few])) for direction in directions))
-assert abs(len(by_hand) - len(induce(x, y, directions, few).mutual)) <= 2  # ties fall either way
-pairs = story.pairs  # induce(x, y, directions, words).mutual
+example = load_example(data, device)
+story = Story(example, seed, preset, align_steps, words)
+x, y, directions = example.x, example.y, story.directions
 
 # %%
-with_f = induce(x, y, directions[:1], words)
-dictionaries = {"one way, F": with_f.one_way, "mutual, F": with_f.mutual, "mutual, F and G": pairs}
+describe(example, story)
+
+# %% [markdown]
+# Reading a dictionary off a map is called [induction](../book/glossary.md#induction). The simplest
+# way is to pair every source word with its best target under $F$. The paper changes two things.
+# First, it adds up the opinions of both maps:
+#
+# $$\begin{aligned}
+# \sigma(x, y) = {} & \operatorname{CSLS}(xF, y) \\
+# & + \operatorname{CSLS}(x, yG)
+# \end{aligned}$$
+
+# %%
+library_code(induce)
+
+# %% [markdown]
+# Second, it keeps only [mutual neighbours](../book/glossary.md#mutual-neighbours), in which each
+# word is the other's best choice. With $t$ for a word's best partner, the dictionary is
+#
+# $$\big\{ \big(x, t(x)\big) : t\big(t(x)\big) = x \big\}$$
+
+# %%
+library_code(Matching.mutual.fget)
+
+# %%
+by_f = induce(x, y, directions[:1], words)
+pairs = induce(x, y, directions, words).mutual
+dictionaries = {"best by F": by_f.one_way, "mutual by F": by_f.mutual, "mutual by F and G": pairs}
+
+# %% tags=["hide-input"]
 bars(
-    [f"{name} ({len(found):,})" for name, found in dictionaries.items()],
+    [f"{name}, {len(found):,} pairs" for name, found in dictionaries.items()],
     {"right": [example.share_right(found) for found in dictionaries.values()]},
-    "Pairs that are right (%)",
+    "Pairs right (%)",
 )
 
+# %% [markdown] tags=["caption"]
+# Three induced dictionaries, judged on the words that gold has. Compare the sizes with the bars.
+# Asking for agreement gives up pairs to gain in quality: a word with no translation in the other
+# vocabulary still has a best choice, but is seldom chosen back.
+
 # %% [markdown]
-# The sizes are in brackets. Asking for agreement shrinks the dictionary and cleans it: a word
-# with no translation in the other vocabulary has a best choice too, but is seldom chosen back.
-#
 # ## Whiten, rotate, re-weight, de-whiten
 #
-# A rotation treats all directions alike. But some directions mean the same in both languages, and
-# others, such as German grammatical gender, exist in only one. *Symmetric re-weighting* (Artetxe
-# et al., 2018) finds out which are which, in four steps. $X_d$ and $Y_d$ are the paired rows.
+# A rotation treats all directions of the space alike. But some directions mean the same in both
+# languages, and others exist in only one, as grammatical gender does in German and not in English.
+# *Symmetric re-weighting* (Artetxe et al., 2018) finds out which are which, in four steps.
 #
-# First **whiten** each side, so that every direction has the same variance and none is favoured
-# for being large:
+# First we [whiten](../book/glossary.md#whitening) each side, which stretches it until every
+# direction has the same variance. Then no direction is favoured just for being large. The paper
+# measures the variance on all the words, and the quick preset on the paired rows $X_d$ and $Y_d$:
 #
-# $$W_x = (X_d^\top X_d)^{-1/2}, \qquad W_y = (Y_d^\top Y_d)^{-1/2}$$
-
+# $$W_x = (X_d^\top X_d)^{-1/2}, \quad W_y = (Y_d^\top Y_d)^{-1/2}$$
 
 # %%
-def power(rows, exponent):
-    variances, axes = torch.linalg.eigh(rows.double().T @ rows.double())
-    return (axes * variances.clamp_min(1e-5 * variances[-1]) ** exponent @ axes.T).float()
-
-
-x_d, y_d = x[pairs[:, 0]], y[pairs[:, 1]]
-w_x, w_y = power(x_d, -0.5), power(y_d, -0.5)
+library_code(whitening)
 
 # %% [markdown]
-# Then **rotate** both sides onto shared axes. After whitening, each singular value is the
-# correlation between the languages along its axis:
+# Second, we **rotate** both sides onto shared axes, with the SVD that Procrustes used. After
+# whitening, each singular value in $S$ is the correlation between the languages along its axis.
 #
 # $$U S V^\top = (X_d W_x)^\top (Y_d W_y)$$
 
 # %%
-u, s, vt = torch.linalg.svd((x_d @ w_x).T @ (y_d @ w_y), full_matrices=False)
-lines(range(1, len(s) + 1), {"correlation": s}, "Shared axis", "Correlation between the languages")
+library_code(reweighted, "whiten_x, restore_x", "u, s, vt")
+
+# %%
+x_d, y_d = x[pairs[:, 0]], y[pairs[:, 1]]
+(w_x, undo_x), (w_y, undo_y) = whitening(x_d.T @ x_d), whitening(y_d.T @ y_d)
+u, s, vt = torch.linalg.svd(w_x @ x_d.T @ y_d @ w_y)
+
+# %% tags=["hide-input"]
+lines(range(1, len(s) + 1), {"correlation": s}, "Shared axis", "Correlation")
+
+# %% [markdown] tags=["caption"]
+# How well the two languages agree along each shared axis. A rotation would count the axes on the
+# right as much as those on the left, however far the line falls.
 
 # %% [markdown]
-# The first axes are common to both languages, and the last are noise. So **re-weight** each axis
-# by the root of its correlation, on both sides. Last, **de-whiten**, to give each language its
-# own variances back:
+# Third, we **re-weight** each axis by the root of its correlation, on both sides. Fourth, we
+# **de-whiten**, to give each language its own variances back. Read each product from left to right,
+# and you have the four steps:
 #
-# $$X_C = X W_x U S^{1/2}\, U^\top W_x^{-1} U, \qquad Y_C = Y W_y V S^{1/2}\, V^\top W_y^{-1} V$$
-
+# $$\begin{aligned}
+# X_C &= X \, W_x \, U \, S^{1/2} \, (U^\top W_x^{-1} U) \\
+# Y_C &= Y \, W_y \, V \, S^{1/2} \, (V^\top W_y^{-1} V)
+# \end{aligned}$$
 
 # %%
-def steps(rows, whiten, turn):
-    rotated = whiten @ turn
-    weighted = rotated * s.sqrt()
-    restored = weighted @ turn.T @ power(rows, 0.5) @ turn
-    return {"rotated": turn, "whitened": rotated, "re-weighted": weighted, "de-whitened": restored}
-
-
-of_x, of_y = steps(x_d, w_x, u), steps(y_d, w_y, vt.T)
-x_c, y_c = unit(x @ of_x["de-whitened"]), unit(y @ of_y["de-whitened"])
-space = correspond(x, y, pairs).space
-ours, librarys = (a[:500] @ b[:500].T for a, b in ((x_c, y_c), space(x, y)))
-assert torch.allclose(ours, librarys, atol=1e-2)
+library_code(reweighted, "v, weights", "target =")
 
 # %% [markdown]
-# The picture follows 150 pairs through the steps, on a well-shared axis (across) and a poorly
-# shared one (up). It starts with the rotation alone, so that all four frames have the same axes.
+# Let us take the steps one at a time. We begin with the rotation alone, so that every picture has
+# the same axes.
+
 
 # %%
-shown, axes = pairs[:: max(1, len(pairs) // 150)], [0, len(s) * 9 // 10]
+def steps(whiten, turn, undo):
+    weighted = whiten @ turn * s.sqrt()
+    restored = weighted @ turn.T @ undo @ turn
+    return {
+        "rotated": turn,
+        "whitened": whiten @ turn,
+        "re-weighted": weighted,
+        "de-whitened": restored,
+    }
 
 
-def cloud(language, rows, matrix):
-    positions = (language.vectors[rows] @ matrix)[:, axes]
-    return Points(positions / positions[:, 0].std(), [language.words[row] for row in rows])
+of_x, of_y = steps(w_x, u, undo_x), steps(w_y, vt.T, undo_y)
+spaces = {name: Space.linear(of_x[name], of_y[name]) for name in of_x}
+
+# %% tags=["hide-input"]
+shown, axes = example.familiar(150), [0, len(s) * 9 // 10]
+sources, targets = example.spelt(shown)
 
 
+def places(rows, matrix):
+    positions = (rows @ matrix)[:, axes]
+    return positions / positions[:, 0].std()
+
+
+named = far_apart(places(x[shown[:20, 0]], of_x["whitened"]), 5)
 frames = {
     name: {
-        "source": cloud(example.source, shown[:, 0], of_x[name]),
-        "target": cloud(example.target, shown[:, 1], of_y[name]),
+        "source": Points(places(x[shown[:, 0]], of_x[name]), sources, named),
+        "target": Points(places(y[shown[:, 1]], of_y[name]), targets, named),
     }
-    for name in of_x
+    for name in spaces
 }
-movie(frames, "Step: ", f"Axis 1, correlation {s[0]:.2f}", f"Axis {axes[1] + 1}, {s[axes[1]]:.2f}")
-
-# %% [markdown]
-# Whitening makes the cloud round, which inflates the noisy axis. Re-weighting flattens it again,
-# this time because the languages disagree there. What does each step buy?
-
-# %%
-scores = {"the rough map F": example.score(directions[0])}
-scores["Procrustes"] = example.score(procrustes(x, y, pairs))
-scores |= {name: example.score(Space.linear(of_x[name], of_y[name])) for name in list(of_x)[1:]}
-bars(scores, {"right": scores.values()}, "Words translated correctly (%)")
-
-# %%
-say(
-    f"From the same induced dictionary, Procrustes reaches {scores['Procrustes']:.1f}% and the "
-    f"full recipe {scores['de-whitened']:.1f}%."
+cloud_film(
+    frames,
+    "Now ",
+    f"Axis 1, correlation {s[0]:.2f}",
+    f"Axis {axes[1] + 1}, correlation {s[axes[1]]:.2f}",
 )
 
+# %% [markdown] tags=["caption"]
+# Gold pairs on the best shared axis (across) and on one of the worst (up). A grey line joins a word
+# to its translation, so an upright line is disagreement on the poor axis. Whitening gives both axes
+# the same spread, and re-weighting shrinks each by how little the languages agree on it.
+
+# %% tags=["hide-input"]
+scores = {
+    "Align's map F": example.score(directions[0]),
+    "Procrustes": example.score(procrustes(x, y, pairs)),
+}
+scores |= {name: example.score(spaces[name]) for name in list(spaces)[1:]}
+bars(scores, {"right": scores.values()}, "Words right (%)")
+
+# %% [markdown] tags=["caption"]
+# What each step buys, from the same induced dictionary. Compare the last bar, which has all four
+# steps, with Procrustes.
+
 # %% [markdown]
-# ## The score so far
+# ## Why wrong pairs do little harm
+#
+# The induced dictionary has mistakes in it. To see how much they matter, we give half of its pairs
+# a wrong partner on purpose.
 
 # %%
-so_far = story.scores(2)
-bars(so_far, {"right": so_far.values()}, "Words translated correctly (%)")
-
-# %% [markdown]
-# ## Summary
-#
-# Mutual neighbours under both maps make a dictionary that is better than either map. Re-weighting
-# turns it into a shared space in which the directions that the languages agree on count most.
-# Both steps commit to hard pairs, right or wrong. [Transform](04_transform.ipynb) lets a word
-# hedge.
-#
-# ## Exercises
-
-# %% [markdown] tags=["exercise"]
-# The power of $S$ is $1/2$ on each side. What do you expect at 0, and at 2? Try them.
-
-# %% tags=["solution"]
-powers = [0, 0.25, 0.5, 1, 2]
-curve = [
-    example.score(correspond(x, y, pairs, CorrespondSettings(reweight=p)).space) for p in powers
-]
-lines(powers, {"right": curve}, "Power of S on each side", "Words translated correctly (%)")
-
-# %% [markdown] tags=["exercise"]
-# The paper whitens with the covariance of the whole vocabulary, and VecMap, which it cites, with
-# that of the dictionary's rows. Does it matter?
-
-# %% tags=["solution"]
-other = correspond(x, y, pairs, CorrespondSettings(whiten="vocabulary")).space
-table(
-    ["Whitened rows", "Right (%)"],
-    [("dictionary", example.score(space)), ("vocabulary", example.score(other))],
-)
-
-# %% [markdown] tags=["exercise"]
-# Give half of the pairs a wrong partner. Will the accuracy halve?
-
-# %% tags=["solution"]
 spoilt = pairs.clone()
 spoilt[::2, 1] = spoilt[::2, 1].roll(len(pairs) // 5)
-say(
-    f"It goes from {example.score(space):.0f}% to "
-    f"{example.score(correspond(x, y, spoilt).space):.0f}%. Random mistakes pull in all "
-    "directions and largely cancel, while the right pairs all pull one way. That is why "
-    "learning from one's own noisy dictionary works."
+from_spoilt = example.score(correspond(x, y, spoilt).space)
+
+# %% tags=["remove-input"]
+so_far = story.scores(2)
+record(
+    gold=example.gold.name,
+    pairs=len(pairs),
+    pairs_right=example.share_right(pairs),
+    whole_precision=scores["de-whitened"],
+    spoilt_precision=from_spoilt,
+    precision=so_far["Correspond"],
 )
+
+# %% [markdown]
+# The dictionary has {{pairs}} pairs, of which about {{pairs_right:.0f}}% are right. Fitted to it,
+# the four steps get {{whole_precision}}% of the gold words right. With half of it spoilt, they get
+# {{spoilt_precision}}%.
+
+# %% [markdown]
+# Random mistakes pull in all directions and largely cancel, while the right pairs all pull one way.
+# That is why a method can learn from its own noisy dictionary.
+#
+# ## The score so far
+
+# %% tags=["hide-input"]
+bars(so_far, {"right": so_far.values()}, "Words right (%)")
+
+# %% [markdown] tags=["caption"]
+# Our run after two stages. Correspond commits to hard pairs, right or wrong.
+# [Transform](04_transform.ipynb) starts from the last bar, and lets a word hedge.
+
+# %% [markdown]
+# ## What we learned
+#
+# - Words that choose each other make a dictionary, with no gold needed.
+# - Whitening turns singular values into correlations between the languages.
+# - Re-weighting makes a shared space in which the directions that the languages agree on count
+#   most.
+# - Wrong pairs largely cancel, so a noisy dictionary is still a useful one.
+#
+# ## Exercises
+#
+# Write each function from its arguments alone. In the notebook, the cell below it checks it at
+# once.
+
+# %% [markdown] tags=["exercise"]
+# **Exercise 3.1: mutual neighbours.** List the pairs that choose each other, in the order of their
+# source rows.
+
+
+# %% tags=["solution"]
+def mutual_pairs(scores):
+    """From an (n, m) table of scores to a (pairs, 2) tensor of source and target rows."""
+    best_target, best_source = scores.argmax(dim=1), scores.argmax(dim=0)
+    rows = torch.arange(len(scores))
+    return torch.stack([rows, best_target], dim=1)[best_source[best_target] == rows]
+
+
+# %% [markdown] tags=["solution"]
+# Indexing one list of choices by the other makes the round trip for every word at once.
+
+# %% tags=["check"]
+check("3.1", mutual_pairs)
+
+# %% [markdown] tags=["exercise"]
+# **Exercise 3.2: whitening.** Compute $(X^\top X)^{-1/2}$, with `torch.linalg.eigh`.
+
+
+# %% tags=["solution"]
+def whitening_matrix(rows):
+    """From an (n, d) tensor to the symmetric (d, d) matrix that whitens it."""
+    values, vectors = torch.linalg.eigh(rows.T @ rows)
+    return vectors @ torch.diag(values**-0.5) @ vectors.T
+
+
+# %% [markdown] tags=["solution"]
+# A power of a symmetric matrix keeps its eigenvectors, and raises its eigenvalues to that power.
+
+# %% tags=["check"]
+check("3.2", whitening_matrix)
+
+# %% [markdown] tags=["exercise"]
+# **Exercise 3.3: what the languages share.** Find the correlation along each shared axis, largest
+# first. You may use your `whitening_matrix`.
+
+
+# %% tags=["solution"]
+def shared_correlations(x_d, y_d):
+    """From two (n, d) tensors of paired rows to d numbers."""
+    white_x, white_y = x_d @ whitening_matrix(x_d), y_d @ whitening_matrix(y_d)
+    return torch.linalg.svdvals(white_x.T @ white_y)
+
+
+# %% [markdown] tags=["solution"]
+# Every direction of a whitened side has length one, so a dot product between two of them is a
+# correlation.
+
+# %% tags=["check"]
+check("3.3", shared_correlations)

@@ -9,198 +9,310 @@
 # %% [markdown]
 # # Generate: round after round
 #
-# A better map induces a better dictionary, which fits a better map. Generate (sections 2.4 and
-# 2.5 of the paper) closes that loop over [Correspond](03_correspond.ipynb) and
-# [Transform](04_transform.ipynb). How far can it climb, and how does it know when to stop?
+# A better map induces a better dictionary, which fits a better map. How far can that climb, and how
+# does it know when to stop?
+#
+# Learning from one's own answers is called [self-learning](../book/glossary.md#self-learning).
+# Generate, in sections 2.4 and 2.5 of the paper, does it with [Correspond](03_correspond.ipynb) and
+# [Transform](04_transform.ipynb). It is the last of the four stages.
 
 # %% tags=["parameters"]
-data = "bert-en-de"
+data = "bert-en-de"  # a data set's name, or a folder of your own files
 seed = 0
 device = "auto"
 preset = "quick"
 align_steps = 0  # 0 leaves it to the preset
-rounds = 8
+rounds = 0  # 0 leaves it to the preset
 words = 10000  # most frequent words that may be paired
 
 # %%
-from itertools import pairwise
+import torch
 
-from biospere_lib import evaluate
+import biospere_lib as bs
+from biospere_lib.companion.course.checks import check
 from biospere_lib.companion.experiments import Story, load_example
-from biospere_lib.companion.figures import bars, lines, panels, say, table
+from biospere_lib.companion.figures import (
+    Points,
+    bars,
+    cloud_film,
+    describe,
+    diagram,
+    far_apart,
+    library_code,
+    panels,
+    table,
+)
+from biospere_lib.companion.recording import begin, record
 from biospere_lib.core.draws import Draws
-from biospere_lib.paper.correspond import correspond, induce
+from biospere_lib.core.linalg import principal_axes
+from biospere_lib.core.neighbours import match
 from biospere_lib.paper.generate import generate, has_fallen
-from biospere_lib.paper.transform import TransformSettings, transform
 
-example = load_example(data, device)
-x, y, draws = example.x, example.y, Draws(seed, example.x.device)
-story = Story(example, seed, preset, align_steps, words)
-corresponding, transforming = story.stages["correspond"], story.stages["transform"]
+begin("05_generate", globals())
+
+# %%
+diagram("Generate")
 
 # %% [markdown]
 # ## One round
 #
-# Chapters 3 and 4 made the first round, from the dictionary that Align's maps induce.
-# A round re-weights the *original* vectors with the current dictionary, which gives $X_C$ and
-# $Y_C$. CPD moves each onto the other, which gives $X_T$ and $Y_T$. The next dictionary is the
-# mutual best pairs under
+# Chapters 3 and 4 were the first round. A round re-weights the *original* vectors with the current
+# dictionary, which gives $X_C$ and $Y_C$. CPD moves each onto the other, which gives $X_T$ and
+# $Y_T$. The next dictionary is the mutual neighbours under
 #
-# $$\sigma = \operatorname{CSLS}(X_T, Y_C) + \operatorname{CSLS}(X_C, Y_T).$$
-#
-# The quick preset takes one CSLS in the side-by-side space, which is nearly that sum at half the
-# cost. It hands on only the 70% of the pairs that score highest, since a map would learn the
-# doubtful ones by heart.
-
+# $$\begin{aligned}
+# \sigma = {} & \operatorname{CSLS}(X_T, Y_C) \\
+# & + \operatorname{CSLS}(X_C, Y_T)
+# \end{aligned}$$
 
 # %%
-def one_round(pairs):
-    x_c, y_c = correspond(x, y, pairs, corresponding).space(x[:words], y[:words])
-    return induce(x_c, y_c, [transform(x_c, y_c, transforming).side_by_side], words)
-
-
-start = story.pairs
-first = one_round(start)
+library_code(generate, "space = correspond", "before, pairs")
 
 # %% [markdown]
-# Only the dictionary passes from round to round, so errors in the maps cannot pile up.
+# Only the dictionary passes from round to round, so errors in the maps cannot pile up. The quick
+# preset takes one CSLS in the side-by-side space, which is nearly that sum at half the cost. It
+# also hands on only the 70% of the pairs that score highest, since a map would learn the doubtful
+# ones by heart.
 #
-# ## The loop
+# ## When to stop
 #
-# Each round is scored by the criterion $c$ of [chapter 2](02_align.ipynb), the mean cosine of
-# each word to its translation. The paper stops when that has fallen twice running:
+# Each round is scored by the [criterion](../book/glossary.md#criterion) $c$ of chapter 2, the mean
+# cosine of a word to its translation. The paper stops when that has fallen twice running, and we
+# keep the round in which it was highest:
 #
 # $$c_t < c_{t-1} < c_{t-2}$$
 
+# %%
+library_code(has_fallen)
+
+# %% [markdown]
+# That is what the `paper` preset does. But each round has a space of its own, and a noisy
+# dictionary leaves few axes with any weight. In few dimensions all cosines are high, so the
+# criterion can fall while the translations improve. The quick preset therefore runs a fixed number
+# of rounds, and ends with Correspond on the last dictionary.
 
 # %%
-def should_stop(c):
-    return len(c) > 2 and c[-1] < c[-2] < c[-3]
+example = load_example(data, device)
+story = Story(example, seed, preset, align_steps, words)
+x, y, stages = example.x, example.y, story.stages
 
 
-def loop(pairs, limit=rounds, moving=transforming):
-    settings = story.stages["generate"].model_copy(update={"rounds": limit})
-    return generate(x, y, pairs, settings, corresponding, moving)
+def loop(pairs, limit):
+    settings = stages["generate"].model_copy(update={"rounds": limit} if limit else {})
+    return generate(x, y, pairs, settings, stages["correspond"], stages["transform"])
 
 
-climb = loop(start)
-criteria = [one.criterion for one in climb.history]
-assert abs(first.criterion - criteria[0]) < 1e-3
-assert should_stop(criteria) == has_fallen(criteria, 2)
+climb = loop(story.pairs, rounds)  # from the dictionary that Align's maps induce
+results = [bs.evaluate(example.through(one.space), example.gold) for one in climb.history]
 
 # %%
-answers = [evaluate(example.through(one.space), example.gold) for one in climb.history]
-scores = [one.csls.precision_at_1 for one in answers]
+describe(example, story)
+
+# %% tags=["hide-input"]
+scores = [result.csls.precision_at_1 for result in results]
 panels(
     range(1, len(scores) + 1),
     {
-        "Criterion": {"criterion": criteria},
-        "Right (%)": {"precision at 1": scores},
-        "Pairs": {"induced pairs": [len(one.pairs) for one in climb.history]},
+        "Criterion": {"criterion": [one.criterion for one in climb.history]},
+        "Pairs handed on": {"pairs": [len(one.pairs) for one in climb.history]},
+        "Right (%)": {"gold words": scores},
     },
     "Round",
 )
 
-# %% tags=["hide-input"]
-final, highest = example.score(climb.result.space), criteria.index(max(criteria))
-say(
-    f"The first dictionary had {len(start):,} pairs, about {example.share_right(start):.0f}% of "
-    f"them right. Round 1 translates {scores[0]:.0f}% of “{example.gold.name}” correctly (our "
-    f"score). The loop ran {len(scores)} rounds and was stopped by its {climb.stopped_by}. The "
-    f"criterion is highest in round {highest + 1}, which gets {scores[highest]:.1f}%. The result "
-    f"of the {preset} preset gets {final:.1f}%."
+# %% [markdown] tags=["caption"]
+# The loop, round by round. It can see the top two panels, and never the bottom one. Check whether
+# the round with the highest criterion is also the one with the best score.
+
+# %% tags=["remove-input"]
+whole = story.scores(3) | {"Generate": example.score(climb.result.space)}
+record(
+    gold=example.gold.name,
+    rounds_run=len(scores),
+    stopped_by=climb.stopped_by,
+    first_round=scores[0],
+    last_round=scores[-1],
+    precision_before=whole["Before training"],
+    precision=whole["Generate"],
 )
 
 # %% [markdown]
-# The criterion is a weak guide here, because each round has a space of its own. A noisy dictionary
-# leaves few axes with any weight, and in few dimensions all cosines are high. So the criterion can
-# fall while the translations improve, or creep upwards for ever. The `paper` preset keeps the
-# paper's rule and the round with the best criterion. The quick preset runs a fixed number of
-# rounds, unless the dictionary stops changing, and ends with Correspond on the last dictionary.
-#
-# ## Words gained and lost
-#
-# The net gain hides traffic in both directions.
+# Round 1 gets {{first_round}}% right, and round {{rounds_run}} gets {{last_round}}%. The loop was
+# stopped by its {{stopped_by}}. The net change can hide traffic in both directions, so here are
+# some words whose fate changed, if any did.
 
-# %%
-right = [{one.word for one in scored.answers if one.rank == 1} for scored in answers]
-changes = {
-    "gained": [len(now - before) for before, now in pairwise(right)],
-    "lost": [len(before - now) for before, now in pairwise(right)],
-}
-lines(range(2, len(right) + 1), changes, "Round", "Words")
-
-# %%
-moves = list(zip(answers[0].answers, answers[-1].answers))
+# %% tags=["hide-input"]
+moves = list(zip(results[0].answers, results[-1].answers))
 gained = [
     ("gained", a.word, a.translation, b.translation) for a, b in moves if a.rank > b.rank == 1
 ]
 lost = [("lost", a.word, a.translation, b.translation) for a, b in moves if b.rank > a.rank == 1]
-table(["", "Word", "Round 1", f"Round {len(answers)}"], gained[:7] + lost[:5])
+table(["Change", "Word", "Round 1", f"Round {len(results)}"], gained[:6] + lost[:4])
 
 # %% [markdown]
-# Read the lost words before mourning them: the new answer may be a synonym or another form of the
-# same word, which the gold dictionary happens to lack.
+# A "lost" word may now have a synonym, or another form of the same word, which the gold dictionary
+# happens to lack.
 #
-# ## From chance to the final score
+# ## Watch a dictionary grow
 #
-# This is the paper's whole method, as `biospere align --method biospere` runs it.
+# To see the loop work harder, we starve it. It gets only the most frequent pairs of Align's
+# dictionary, half as many as there are dimensions.
 
 # %%
-whole = story.scores(3) | {"Generate": final}
-bars(whole, {"right": whole.values()}, "Words translated correctly (%)")
+few = story.pairs[: max(8, x.shape[1] // 2)]
+grown = [few] + [one.pairs for one in loop(few, rounds).history]
 
 # %% tags=["hide-input"]
-say(
-    f"BioSpere took {data} from {whole['Before training']:.1f}% to {whole['Generate']:.1f}%, with "
-    "no dictionary and no look at any spelling. That is our run, scored by CSLS precision at 1 "
-    f"on “{example.gold.name}”."
+rows = example.familiar(400)[:, 0]
+places = x[rows] @ principal_axes(x)[1][:, :2]
+named = far_apart(places[:20], 7)
+
+
+def by_fate(pairs):
+    judged, is_right = example.judged(pairs)
+    answers = dict(zip(judged[:, 0].tolist(), zip(example.spelt(judged)[1], is_right.tolist())))
+    fates = {True: ([], []), False: ([], []), None: ([], [])}
+    for n, row in enumerate(rows.tolist()):
+        answer, fate = answers.get(row, ("?", None))
+        fates[fate][0].append(n)
+        fates[fate][1].append(f"{example.source.words[row]} → {answer}")
+    return {
+        name: Points(places[own], labels, [at for at, n in enumerate(own) if n in named])
+        for name, (own, labels) in zip(("right", "wrong", "not paired"), fates.values())
+    }
+
+
+frames = {f"{n}: {len(pairs):,} pairs": by_fate(pairs) for n, pairs in enumerate(grown)}
+film = cloud_film(frames, "Round ", "The source's first principal axis", "Its second", paired=False)
+for frame in (film, *film.frames):
+    frame.data[2].marker.update(color="#999", symbol="circle-open")
+film
+
+# %% [markdown] tags=["caption"]
+# Some source words, coloured by what the dictionary says of them in each round. Press Play, and
+# watch the empty circles fill as words find partners. A wrong pair is not for ever, since each
+# round induces the whole dictionary afresh.
+
+# %% [markdown]
+# ## It only amplifies
+#
+# What if the first dictionary holds no truth at all? We shuffle its targets.
+
+# %%
+wrong = story.pairs.clone()
+wrong[:, 1] = wrong[Draws(seed, x.device).permutation(len(wrong)), 1]
+astray = loop(wrong, 2).history[-1]
+
+# %%
+record(
+    starved_from=len(few),
+    starved_to=len(grown[-1]),
+    starved_right=example.share_right(grown[-1]),
+    wrong_pairs=len(astray.pairs),
+    wrong_criterion=astray.criterion,
+    wrong_precision=example.score(astray.space),
+    last_criterion=climb.history[-1].criterion,
 )
 
 # %% [markdown]
-# ## Summary
+# The starved loop went from {{starved_from}} pairs to {{starved_to}}, of which about
+# {{starved_right:.0f}}% are right. The shuffled one has {{wrong_pairs}} pairs after two rounds, and
+# gets {{wrong_precision}}% of the gold words right. Its criterion is {{wrong_criterion:.2f}}, where
+# our real run ends at {{last_criterion:.2f}}.
+
+# %% [markdown]
+# The loop fits whatever it is given, and always ends with a dictionary and a criterion. Neither
+# proves success, and [chapter 10](10_failure.ipynb) builds a test that does better.
 #
-# Self-learning turns a noisy dictionary into a large, good one in a few rounds, without
-# gold data. It can only amplify what the start contained, as the
-# first exercise shows. [The next chapter](06_evaluation.ipynb) looks harder at the scores that we
-# have been quoting.
+# ## From chance to the final score
+
+# %% tags=["hide-input"]
+bars(whole, {"right": whole.values()}, "Words right (%)")
+
+# %% [markdown] tags=["caption"]
+# The paper's whole method, stage by stage, as `biospere align --method biospere` runs it. See which
+# stage makes the leap, and which ones polish.
+
+# %% [markdown]
+# In our run BioSpere went from {{precision_before}}% to {{precision}}%, with no dictionary and no
+# look at any spelling. [The next chapter](06_evaluation.ipynb) asks what such a score means.
+
+# %% [markdown]
+# ## What we learned
+#
+# - Self-learning alternates between inducing a dictionary and fitting a space to it.
+# - Only the dictionary is handed on, so each round can undo the mistakes of the last.
+# - The criterion is a weak guide between rounds, because each has its own space.
+# - The loop amplifies whatever its start contained, which is why Align matters.
 #
 # ## Exercises
+#
+# Write each function from its arguments alone. In the notebook, the cell below it checks it at
+# once.
 
 # %% [markdown] tags=["exercise"]
-# Start from pairs that are all wrong. Does the criterion still rise?
+# **Exercise 5.1: the criterion.** Find each word's best partner by CSLS with $k = 10$, and average
+# the cosines over both directions.
+
 
 # %% tags=["solution"]
-wrong = start.clone()
-wrong[:, 1] = draws.permutation(min(words, len(y)))[: len(wrong)]
-astray = loop(wrong, 3)
-table(
-    ["Round", "Criterion", "Right (%)"],
-    [
-        (n, f"{one.criterion:.3f}", example.score(one.space))
-        for n, one in enumerate(astray.history, 1)
-    ],
-)
-say("The loop improves its fit to whatever it is given. A rising criterion is no proof of success.")
+def mean_cosine(x, y):
+    """From (n, d) and (m, d) unit rows in one space to one number."""
+    cosines = x @ y.T
+    r_x, r_y = (
+        cosines.topk(10, dim=1).values.mean(dim=1),
+        cosines.topk(10, dim=0).values.mean(dim=0),
+    )
+    scores = 2 * cosines - r_x[:, None] - r_y
+    forward = cosines.gather(1, scores.argmax(dim=1, keepdim=True))
+    backward = cosines.gather(0, scores.argmax(dim=0, keepdim=True))
+    return (forward.mean() + backward.mean()) / 2
+
+
+# %% [markdown] tags=["solution"]
+# CSLS chooses the partners so that a hub cannot flatter the score, and the cosine then measures how
+# close they are.
+
+# %% tags=["check"]
+check("5.1", mean_cosine)
 
 # %% [markdown] tags=["exercise"]
-# How much of the climb is owed to Transform? Run the loop without it.
+# **Exercise 5.2: the paper's rule.** Say after which round the loop stops, and which round it
+# keeps. Rounds count from 1.
+
 
 # %% tags=["solution"]
-alone = loop(start, moving=TransformSettings(steps=0))
-say(
-    f"Correspond alone reaches {example.score(alone.result.space):.1f}%, against "
-    f"{final:.1f}% with Transform."
-)
+def stop_and_keep(criteria):
+    """From a list with the criterion that each round would have to two whole numbers."""
+    falls = (
+        t
+        for t in range(3, len(criteria) + 1)
+        if criteria[t - 1] < criteria[t - 2] < criteria[t - 3]
+    )
+    seen = criteria[: next(falls, len(criteria))]
+    return len(seen), 1 + seen.index(max(seen))
+
+
+# %% [markdown] tags=["solution"]
+# One dip is forgiven, but after two the loop never sees a later peak.
+
+# %% tags=["check"]
+check("5.2", stop_and_keep)
 
 # %% [markdown] tags=["exercise"]
-# A run's criteria are 0.50, 0.55, 0.54, 0.56, 0.55, 0.53 and 0.60. After which round does the
-# paper's rule stop, and which round is kept?
+# **Exercise 5.3: a round of self-learning.** Fit a rotation to the pairs, and induce the next
+# dictionary. `match((u, v)).mutual` gives the mutual neighbours of two clouds by CSLS.
+
 
 # %% tags=["solution"]
-c = [0.50, 0.55, 0.54, 0.56, 0.55, 0.53, 0.60]
-stop = next(t for t in range(1, len(c) + 1) if should_stop(c[:t]))
-say(
-    f"It stops after round {stop} and keeps round {c.index(max(c[:stop])) + 1}. One dip is "
-    "forgiven; the later peak is never seen."
-)
+def one_round(x, y, pairs):
+    """From two clouds of unit rows and a (pairs, 2) tensor of rows to another such tensor."""
+    left, _, right = torch.linalg.svd(x[pairs[:, 0]].T @ y[pairs[:, 1]])
+    return match((x @ left @ right, y)).mutual
+
+
+# %% [markdown] tags=["solution"]
+# The rotation is fitted to a few words and applied to all, which is how the dictionary can grow.
+
+# %% tags=["check"]
+check("5.3", one_round)

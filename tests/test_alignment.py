@@ -133,3 +133,18 @@ def test_a_swapped_or_foreign_dictionary_is_refused(aligned, toy):
         bs.evaluate(aligned, toy[2].reversed())
     with pytest.raises(bs.InputError, match="None of the 1 pairs"):
         bs.evaluate(aligned, bs.Dictionary([("dog", "Hund")]))
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("sample", [25_000, 300])
+def test_a_words_vector_is_translated_as_the_word_is(toy, aligned, monkeypatch, reverse, sample):
+    monkeypatch.setattr("biospere_lib.core.retrieval.SAMPLE", sample)
+    fresh, side = bs.Alignment.of(aligned.space, *toy[:2]), toy[reverse].head(200)
+    by_vector = fresh.translate_vectors(side.vectors.numpy(), 3, reverse)
+    for found, wanted in zip(
+        by_vector, aligned.translate(side.words, 3, reverse).values(), strict=True
+    ):
+        assert [one.word for one in found] == [one.word for one in wanted]
+        assert found[0][1:] == pytest.approx(wanted[0][1:], abs=1e-3)
+    with pytest.raises(bs.InputError, match="zero vector"):
+        fresh.translate_vectors([0] * 32)

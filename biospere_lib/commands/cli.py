@@ -9,7 +9,7 @@ from io import TextIOWrapper
 import typer
 
 from ..core.errors import InputError, NotAlignedError, NotebookError
-from . import aligning, data, mt, running, using
+from . import aligning, data, mt, running, teaching, using
 from .options import BAD_INPUT, NOT_ALIGNED
 from .terminal import note
 
@@ -26,9 +26,10 @@ app = typer.Typer(
 fitting_commands = aligning.demo, aligning.align, aligning.align_many
 for command in (*fitting_commands, using.translate, using.evaluate, using.retrieve):
     app.command()(command)
-app.command(context_settings=running.WITH_PARAMETERS)(running.run)
-app.command(context_settings=running.WITH_PARAMETERS)(running.book)
-app.command()(running.sweep)
+for parametrized in (running.run, running.book, teaching.pack):
+    app.command(context_settings=running.WITH_PARAMETERS)(parametrized)
+for plain in (running.collect, running.sweep, teaching.lab, teaching.grade):
+    app.command()(plain)
 
 data_app = typer.Typer(
     help="List the data sets, or download them ahead of a class.\n\nExample: biospere data list",

@@ -26,6 +26,7 @@ Changes = Annotated[
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result at --out.")]
 Columns = Annotated[str | None, Option(metavar="A,B", help="The dictionary's columns of words.")]
+Table = Annotated[Path, Option("--out", metavar="FILE.csv", help="The table to write.")]
 MaxVocab = Annotated[int | None, Option(help="Read only this many words of each.")]
 
 
@@ -41,6 +42,21 @@ def _setting(change: str) -> tuple[str, Any]:
     with suppress(ValueError):
         return name, json.loads(value)
     return name, value
+
+
+@contextmanager
+def new_table(out: Path, overwrite: bool) -> Iterator[Path]:
+    """Yield a place for a CSV file, which becomes `out` if the block ends without error."""
+    from ..formats.staging import check_writable, written_whole
+
+    if out.is_dir() or out.suffix == ".ipynb":
+        raise InputError(f"{out} is no place for a table; give --out a name such as table.csv.")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} exists already; use another --out, or --overwrite.")
+    check_writable(out.parent)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with written_whole(out) as partial:
+        yield partial
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The commands that repeat experiments: run, book and sweep."""
+"""The commands that repeat experiments: run, collect, book and sweep."""
 
 from itertools import count
 from pathlib import Path
@@ -33,8 +33,33 @@ def run(
     source = find_notebook(notebook)
     numbered = (Path("_build/runs", f"{source.stem}-{n}.ipynb") for n in count(1))
     out = out or next(path for path in numbered if not path.exists())
-    run_notebook(source, _parameters(context.args), out, overwrite)
+    run_notebook(source, parameters(context.args), out, overwrite)
     echo(out)
+
+
+def collect(
+    notebooks: Annotated[
+        list[Path], Argument(exists=True, dir_okay=False, help="Executed chapters.")
+    ],
+    out: options.Table,
+    overwrite: Overwrite = False,
+) -> None:
+    """Gather the parameters and main figures of executed notebooks, a row for each.
+
+    Exits with 1 if a notebook did not finish, which its row then says.
+
+    Example: biospere collect runs/*.ipynb --out runs.csv
+    """
+    with options.needs("book"):
+        from ..companion.runner import collecting
+
+    with options.new_table(out, overwrite) as partial:
+        rows = collecting.collect(notebooks, partial)
+    errors = [row for row in rows if row["error"]]
+    for row in errors:
+        note(f"{row['notebook']}: {row['error']}")
+    echo(out)
+    raise typer.Exit(bool(errors))
 
 
 def book(
@@ -47,14 +72,14 @@ def book(
     Example: biospere book --out site
     """
     with options.needs("book"):
-        from ..companion.runner.book import build_book
+        from ..companion.site.book import build_book
 
     with terminal.progress_bars() as progress:
-        front = build_book(out, profile, _parameters(context.args), progress)
+        front = build_book(out, profile, parameters(context.args), progress)
     echo(f"Open {front.resolve().as_uri()}")
 
 
-def _parameters(words: list[str]) -> dict[str, str]:
+def parameters(words: list[str]) -> dict[str, str]:
     if len(words) % 3 or set(words[::3]) - {"-p", "--parameter"}:
         raise InputError(f"Parameters are given as -p NAME VALUE, and not as {' '.join(words)!r}.")
     return dict(zip(words[1::3], words[2::3], strict=True))

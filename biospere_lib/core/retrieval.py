@@ -109,6 +109,17 @@ class Retriever(NamedTuple):
         unranked = ~self.targets.exact & (self.word_rows != COPY)
         if (unranked & (many | (self.targets.values == UNMEASURED))).any():
             return self._swept(asked, k, top_k_by_csls, progress)
+        return self._from_floors(asked, k)
+
+    def search_new(self, vectors: Tensor, k: int) -> Neighbours:
+        """`search` by CSLS for vectors that are not among the sources, and crowd no target."""
+        y = self.targets
+        y.settle((y.values == UNMEASURED).nonzero()[:, 0])
+        floors = vectors.new_full((len(vectors),), UNMEASURED)
+        new = self._replace(sources=Hubness(vectors, y.words, floors, is_distinct(self.word_rows)))
+        return new._from_floors(torch.arange(len(vectors), device=vectors.device), k)
+
+    def _from_floors(self, asked: Tensor, k: int) -> Neighbours:
         scores, best = self._words(asked, k, self._best)
         self.sources.settle(asked)
         return Neighbours(2 * scores - self.sources.values[asked, None], best)

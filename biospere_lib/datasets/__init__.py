@@ -1,5 +1,6 @@
 """Pairs of vocabularies by name, with the dictionaries that score them."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,11 +9,11 @@ from itertools import product
 from pathlib import Path
 
 from ..core.dictionary import Dictionary
-from ..core.embeddings import Embeddings
+from ..core.embeddings import Embeddings, fold
 from ..core.errors import InputError
 from ..formats.limits import check_max_vocab
 from . import corpora, sources
-from .downloads import offline
+from .folders import read_folder
 from .toy import toy_pair
 
 DESCRIPTIONS = {
@@ -34,14 +35,17 @@ class Dataset:
     source: Embeddings
     target: Embeddings
     languages: tuple[str, str]
-    dictionaries: Callable[[str, bool], Dictionary]
+    dictionaries: Callable[[str, bool], Dictionary] | None
+    """None for a folder without gold."""
 
     def gold(self, split: str = "default", reverse: bool = False) -> Dictionary:
         """A dictionary to score with. Its first column is the language of the queries.
 
         `split` is MUSE's "train", "test" or "full". "default" is the built-in dictionary for
-        English and German, the full one for word2vec-es-en, and otherwise "test".
+        English and German, the full one for word2vec-es-en and for a folder, and otherwise "test".
         """
+        if not self.dictionaries:
+            raise InputError(f"{self.name} has no gold.* file, so there is nothing to score with.")
         if split not in ("default", *sources.MUSE_SPLITS):
             raise InputError(f"There is no split {split!r}; choose default, train, test or full.")
         return self.dictionaries(split, reverse)
@@ -54,13 +58,14 @@ class Dataset:
         return gold
 
 
-def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Dataset:
-    """Load a data set from BIOSPERE_DATA or the cache, and download it if it is in neither."""
+def load_dataset(name: str | os.PathLike = "bert-en-de", max_vocab: int | None = None) -> Dataset:
+    """Load a folder of your own, or a data set from BIOSPERE_DATA, the cache or its makers."""
     check_max_vocab(max_vocab)
-    gold: Callable[[str, bool], Dictionary]
+    gold: Callable[[str, bool], Dictionary] | None
+    name = os.fspath(name)
     if name == "toy":
         source, target, answers = toy_pair()
-        languages, gold = ("source", "target"), partial(_toy_gold, answers)
+        languages, gold = ("source", "target"), partial(split_by_word, answers)
     elif name == "bert-en-de":
         source, target = sources.bert("en"), sources.bert("de")
         languages, gold = ("en", "de"), _english_german
@@ -76,20 +81,13 @@ def load_dataset(name: str = "bert-en-de", max_vocab: int | None = None) -> Data
         if codes[1] == "spacy" and "en" not in languages:
             gold = partial(gold, read=sources.through_english)
         source, target = (read(code, max_vocab) for code in languages)
+    elif name and Path(name).is_dir():
+        source, target, own = read_folder(Path(name), max_vocab)
+        languages, gold = ("source", "target"), partial(split_by_word, own) if own else None
     else:
         names = "toy, bert-en-de, word2vec-es-en, mixed-en-fr, spacy-xx-yy or fasttext-xx-yy"
-        raise InputError(f"There is no data set {name!r}; choose {names}.")
+        raise InputError(f"There is no data set {name!r}; name a folder, or {names}.")
     return Dataset(name, source.head(max_vocab), target.head(max_vocab), languages, gold)
-
-
-def is_at_hand(name: str) -> bool:
-    """Whether a data set loads without a download."""
-    try:
-        with offline():
-            load_dataset(name).gold()
-    except InputError:
-        return False
-    return True
 
 
 def fetch_dataset(name: str) -> list[Path]:
@@ -108,10 +106,14 @@ def fetch_dataset(name: str) -> list[Path]:
     return []
 
 
-def _toy_gold(answers: Dictionary, split: str, reverse: bool) -> Dictionary:
-    halves = {"train": answers.pairs[::2], "test": answers.pairs[1::2]}
-    gold = Dictionary(halves[split], f"{answers.name}, {split}") if split in halves else answers
-    return gold.reversed() if reverse else gold
+def split_by_word(answers: Dictionary, split: str, reverse: bool) -> Dictionary:
+    """The splits of a lone dictionary: its source words go in turn to training and to testing."""
+    if split in ("train", "test"):
+        words = list(dict.fromkeys(fold(word) for word, _ in answers.pairs))
+        half = set(words[split == "test" :: 2])
+        pairs = [pair for pair in answers.pairs if fold(pair[0]) in half]
+        answers = Dictionary(pairs, f"{answers.name}, {split}")
+    return answers.reversed() if reverse else answers
 
 
 def _english_german(split: str, reverse: bool) -> Dictionary:

@@ -2,9 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,25 +13,12 @@ from ..formats.cache import cache_folder, cached
 PATIENCE = 30
 """Seconds that a server may stay silent."""
 RETRIES, LONGEST_WAIT, CHUNK = 2, 300, 2**20
-_OFFLINE = ContextVar("offline", default=False)
-
-
-@contextmanager
-def offline() -> Iterator[None]:
-    """Within this block a file that would need a download is an `InputError`."""
-    token = _OFFLINE.set(True)
-    try:
-        yield
-    finally:
-        _OFFLINE.reset(token)
 
 
 def locate(name: str, address: str, make: Callable[[Path], object]) -> Path:
     """The file `name` of the data folder. If there is none, `make` writes it from `address`."""
     if found := local(name):
         return found
-    if _OFFLINE.get() and not (cache_folder() / name).exists():
-        raise InputError(f"{name} has not been downloaded.")
     try:
         return cached(name, make)
     except InputError as error:

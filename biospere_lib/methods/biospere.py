@@ -58,12 +58,12 @@ def until_aligned(
     runs: list[Run] = []
     for batch in batches:
         runs += batch
-        if settings.jump and _passes_verdict(validator, leader(batch).best.directions):
+        if settings.jump and passes_verdict(validator, leader(batch).best.directions):
             return leader(batch), runs
     return leader(runs), runs
 
 
-def _passes_verdict(validator: Validator, directions: Directions) -> bool:
+def passes_verdict(validator: Validator, directions: Directions) -> bool:
     """The criterion may jump falsely, or in all runs at once. So a trial refinement is judged."""
     trial = rotate_in_rounds(validator.x, validator.y, directions, words=TRIAL_WORDS)
     return validator.by_regrowth(trial).aligned

@@ -26,8 +26,10 @@ def choose_scripts(
     # The theme declares thebe's constants twice, which is an error in the browser.
     scripts = context.get("script_files", [])
     scripts[:] = [js for js in scripts if "thebe" not in f"{js.filename}{js.attributes}"]
-    if doctree and any("plotly-graph-div" in raw.astext() for raw in doctree.findall(nodes.raw)):
+    if doctree and any('class="plot"' in raw.astext() for raw in doctree.findall(nodes.raw)):
         app.add_js_file("plotly.min.js", loading_method="defer")
+        app.add_js_file("figures.js", loading_method="defer")
+    app.add_js_file("tables.js", loading_method="defer")
 
 
 def setup(app: Sphinx) -> dict:

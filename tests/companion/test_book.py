@@ -1,46 +1,58 @@
-"""Every notebook on `toy`, and every page in a real browser."""
+"""The book on `toy`: every page and slide in a real browser, rebuilds, and the students' pack."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import nbformat
 import pytest
 import yaml
+from axe_playwright_python.sync_playwright import Axe
 from conftest import ROOT, command, noise
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+from submissions import telltales
 
 import biospere_lib as bs
+from biospere_lib.commands import options
 from biospere_lib.companion import figures
-from biospere_lib.companion.experiments import Story, load_example, recorded_or_live
-from biospere_lib.companion.experiments.ablation import ablation
 from biospere_lib.companion.figures.words import explorer
 from biospere_lib.companion.report.results import Results
-from biospere_lib.companion.runner import book, execution
-from biospere_lib.companion.runner.outputs import _shows_nan
-from biospere_lib.companion.runner.pages import as_page
+from biospere_lib.companion.runner import execution
+from biospere_lib.companion.runner.outputs import PLOTLY
 from biospere_lib.companion.runner.sources import chapters
+from biospere_lib.companion.site import book, executed, slides
+from biospere_lib.companion.site.shown import reader_outputs
 from biospere_lib.core.errors import NotebookError
 from biospere_lib.core.maps import Space
-from biospere_lib.paper.correspond import induce
+from biospere_lib.core.settings import configure
+from biospere_lib.formats.cache import cache_folder
+from biospere_lib.methods import BASELINES, METHODS, find_method
+from biospere_lib.translation.settings import STAGES, SYSTEMS
 
 pytestmark = pytest.mark.slow
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
+SLIDES = [f"slides/{path.stem}" for path in chapters() if slides.has_slides(path.stem)]
 HOSTILE = ["<script>window.ran=1</script>", "</script><img src=x onerror=window.ran=1>", r"$\(x\)$"]
+GIVEN = {"data": "toy", "align_steps": 40, "seeds": [0], "words": 1500}
+PARAMETERS = [part for name, value in GIVEN.items() for part in ("-p", name, value)]
+CUT_OFF = (ROOT / "tests/companion/cut_off.js").read_text()
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
+    """BIOSPERE_SITE names a book that is built already, to try the pages on other data."""
+    if built := os.environ.get("BIOSPERE_SITE"):
+        return ROOT / built
     out = tmp_path_factory.mktemp("site")
-    given = {"data": "toy", "align_steps": 40, "seeds": [0], "words": 1500}
-    options = [part for name, value in given.items() for part in ("-p", name, value)]
-    done = command("book", "--out", out, *options, cwd=out.parent)
+    before = set(cache_folder().iterdir())
+    done = command("book", "--out", out, *PARAMETERS, cwd=out.parent)
     assert done.returncode == 0, done.stderr
     assert "warning" not in done.stderr.lower()
+    assert {path.name for path in set(cache_folder().iterdir()) - before} <= {"work"}, "a download"
     return out
 
 
@@ -65,42 +77,93 @@ def tab(browser):
     assert faults == []
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_each_page_draws_its_figures_and_equations(site, tab, name):
-    path = site / f"{name}.html"
-    html = path.read_text("utf-8")
-    assert len(html.encode()) < 3e6
-    tab.set_viewport_size({"width": 390, "height": 800})
+def visit(tab, path):
+    """Open a page, and wait for its figures and equations."""
     tab.goto(path.as_uri())
-    count = html.count('class="plotly-graph-div"')
-    tab.wait_for_function(
-        f"document.querySelectorAll('.js-plotly-plot .plot-container').length == {count}"
-    )
-    tab.wait_for_function(
-        "[...document.querySelectorAll('.math')].every(m => m.querySelector('mjx-container'))"
-    )
-    assert tab.locator("mjx-container [data-mjx-error]").count() == 0
-    assert not re.search(
-        r"\$|\\[a-z]{3,}[{ ]|\\[(\[]", tab.locator("article.bd-article").inner_text()
-    )
+    count = path.read_text("utf-8").count('class="plot"')
+    expect(tab.locator(".js-plotly-plot .plot-container")).to_have_count(count)
+    expect(tab.locator(".math:not(:has(mjx-container)), [data-mjx-error]")).to_have_count(0)
+    expect(tab.locator(".figure-caption")).to_have_count(count)
+    return count
+
+
+def serious_findings(tab):
+    found = Axe().run(tab, options={"resultTypes": ["violations"]}).response["violations"]
+    serious = [one for one in found if one["impact"] in ("serious", "critical")]
+    return [(one["id"], node["html"][:150]) for one in serious for node in one["nodes"][:3]]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize("name", PAGES)
+def test_each_page_is_whole_and_accessible_in_both_themes(site, tab, name, width):
+    path = site / f"{name}.html"
+    assert path.stat().st_size < 3e6
+    tab.set_viewport_size({"width": width, "height": 800})
+    count = visit(tab, path)
+    assert count or not name.startswith("notebooks/")
+    tab.evaluate("document.querySelectorAll('article details').forEach(one => one.open = true)")
+    tab.add_style_tag(content="* { transition: none !important; animation: none !important }")
+    prose = " ".join(tab.locator("article :is(p, li, td)").all_inner_texts())
+    assert not re.search(r"\$|\\[a-z]{3,}[{ ]|\\[(\[]|\{\{(?!name|score)", prose)
     assert tab.locator(".output.stderr").count() == 0
-    assert tab.evaluate("document.documentElement.scrollWidth") <= 390
-    if name.startswith("notebooks/"):
-        assert count >= 1
-        assert (
-            tab.locator(".exercise").count() == tab.locator(".solution.toggle-hidden").count() == 3
+    for theme in ("light", "dark"):
+        tab.emulate_media(color_scheme=theme)
+        expect(tab.locator("html")).to_have_attribute("data-theme", theme)
+        assert tab.evaluate(CUT_OFF) == []
+        assert serious_findings(tab) == []
+        if count:
+            ink = tab.locator(".plot").first.evaluate("plot => getComputedStyle(plot).color")
+            expect(tab.locator(".plot .xtick text").first).to_have_css("fill", ink)
+
+
+def test_the_search_for_cut_off_content_finds_some(site, tab):
+    tab.set_viewport_size({"width": 390, "height": 800})
+    visit(tab, site / "notebooks/01_shape.html")
+    tab.add_style_tag(
+        content="pre { white-space: pre !important } .xtitle { font-size: 60px !important }"
+    )
+    assert {fault.split()[0] for fault in tab.evaluate(CUT_OFF)} >= {"PRE", "text"}
+
+
+@pytest.mark.parametrize("name", SLIDES)
+def test_each_slide_fits_a_projector_and_the_arrows_turn_them(site, tab, name):
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    assert visit(tab, site / f"{name}.html") >= 2
+    assert (
+        tab.evaluate(
+            "[...document.querySelectorAll('section')].filter(s => s.offsetHeight > 720).map(s => s.innerText)"
         )
+        == []
+    )
+    assert tab.evaluate(CUT_OFF) == []
+    for key, top in (("ArrowRight", 720), ("ArrowRight", 1440), ("ArrowLeft", 720)):
+        tab.keyboard.press(key)
+        tab.wait_for_function(f"scrollY == {top}")
 
 
-def test_a_hover_names_a_word_and_a_slider_changes_the_data(site, tab):
-    tab.goto((site / "book/intro.html").as_uri())
+def test_a_hover_names_a_word_and_the_keyboard_moves_a_slider(site, tab):
+    visit(tab, site / "book/intro.html")
     plot = tab.locator(".js-plotly-plot")
     plot.locator(".nsewdrag").hover(force=True)
     assert re.match(r"s\d+ and t\d+", plot.locator(".hovertext").text_content())
     cell = "JSON.stringify(document.querySelector('.js-plotly-plot').calcdata[0][0].z[0])"
     before = tab.evaluate(cell)
-    plot.locator(".slider-rail-touch-rect").click(position={"x": 12, "y": 8}, force=True)
+    tab.get_by_role("button", name="Play").focus()
+    tab.keyboard.press("Tab")
+    tab.keyboard.press("ArrowLeft")
     tab.wait_for_function(f"{cell} != {json.dumps(before)}")
+    expect(tab.locator(".film output")).to_have_text("The two languages, as trained")
+
+
+def test_a_film_plays_and_pauses(site, tab):
+    tab.clock.install()
+    visit(tab, site / "notebooks/04_transform.html")
+    tab.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 60)
+    film = tab.locator(".film").first
+    for button, frame in (("Play", "3"), ("Pause", "3"), ("Play", "6")):
+        film.get_by_role("button", name=button).click()
+        tab.clock.run_for(1500)
+        assert film.locator("input").input_value() == frame
 
 
 def test_the_explorer_translates_what_is_typed(site, tab):
@@ -113,6 +176,32 @@ def test_the_explorer_translates_what_is_typed(site, tab):
     assert tab.locator(".explorer td button").first.inner_text() == word
     tab.fill(".explorer input", "<b>x")
     assert "“<b>x” is not among" in tab.locator(".explorer").inner_text()
+
+
+def test_the_explorer_forgives_accents_and_slips_and_shows_one_direction(tab):
+    vectors = noise(8, 6)
+    english = bs.Embeddings(
+        ["house", "girl", "street", "nice", "already", "a", "b", "die"], vectors
+    )
+    german = bs.Embeddings(
+        ["die", "Mädchen", "Straße", "schön", "schon", "c", "d", "house"], vectors
+    )
+    tab.set_content(explorer(bs.Alignment.of(Space(), english, german), ("en", "de"), "a").data)
+    for typed, shown in {
+        "madchen": "Mädchen (de)",
+        " STRASSE": "Straße (de)",
+        "schon": "schon (de)",
+        "Scho\u0308n": "schön (de)",
+        "house": "house (en)",
+        "die": "die (de)",
+    }.items():
+        tab.fill("input", typed)
+        assert tab.locator("strong").all_inner_texts() == [shown]
+    tab.get_by_role("button", name="as a word of en").click()
+    assert tab.locator("strong").all_inner_texts() == ["die (en)"]
+    for typed, meant in {"gril": "girl", "maedchen": "Mädchen", "lready": "already"}.items():
+        tab.fill("input", typed)
+        assert tab.get_by_role("button").first.inner_text() == meant
 
 
 def test_a_reader_sorts_a_table_switches_its_measure_and_sees_each_seed(site, tab):
@@ -139,6 +228,23 @@ def test_a_reader_sorts_a_table_switches_its_measure_and_sees_each_seed(site, ta
     assert list(map(float, seeds)) == pytest.approx([run["at_10"][0] for run in runs], abs=0.06)
 
 
+def test_the_settings_page_has_every_value_in_force_as_set_takes_it(site, tab):
+    tab.goto((site / "book/reference/settings.html").as_uri())
+    tables = tab.locator(".shown table").evaluate_all(
+        "tables => tables.map(t => [...t.rows].map(row => [...row.cells].map(c => c.textContent)))"
+    )
+    methods = [(one.stages, one.presets) for one in map(find_method, [*METHODS, *BASELINES])]
+    methods += [(STAGES, presets) for presets in SYSTEMS.values()]
+    for (stages, presets), (header, *rows) in zip(methods, tables, strict=True):
+        assert header[1:-1] == list(presets)
+        assert len(rows) == sum(len(kind.model_fields) for kind in stages.values())
+        for column, preset in enumerate(presets, 1):
+            typed = options.settings(preset, [f"{row[0]}={row[column]}" for row in rows])[
+                "settings"
+            ]
+            assert configure(stages, {"": {}}, "", typed) == configure(stages, presets, preset, {})
+
+
 def test_words_stay_text_in_tables_figures_and_the_explorer(site, tab, tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr(figures.prose, "display", lambda data, raw: shown.append(data["text/html"]))
@@ -146,19 +252,18 @@ def test_words_stay_text_in_tables_figures_and_the_explorer(site, tab, tmp_path,
     figures.say(HOSTILE[1])
     side = bs.Embeddings([*HOSTILE, *"abcde"], noise(8, 4))
     shown.append(explorer(bs.Alignment.of(Space(), side, side), ("a", "b"), HOSTILE[1]).data)
-    figure = json.loads(figures.bars(HOSTILE, {"n": [1, 2, 3]}, "").to_json())
-    output = nbformat.v4.new_output("display_data", {"application/vnd.plotly.v1+json": figure})
-    cell = nbformat.v4.new_code_cell("x", outputs=[output], metadata={"tags": []})
-    drawn = as_page(nbformat.v4.new_notebook(cells=[cell]), "x", False).cells[0].outputs[0]
-    script = (
-        f'<meta charset="utf-8"><script src="{(site / "_static/plotly.min.js").as_uri()}"></script>'
-    )
-    (tmp_path / "page.html").write_text(script + "".join(shown) + drawn.data["text/html"], "utf-8")
+    bars = figures.bar_film(HOSTILE, {HOSTILE[1]: [1, 2, 3]}, "", "")
+    output = nbformat.v4.new_output("display_data", {PLOTLY: json.loads(bars.to_json())})
+    shown.append(reader_outputs(nbformat.v4.new_code_cell(outputs=[output]))[0].data["text/html"])
+    for name in ("plotly.min.js", "figures.js"):
+        shown.append(f'<script src="{(site / "_static" / name).as_uri()}"></script>')
+    (tmp_path / "page.html").write_text('<meta charset="utf-8">' + "".join(shown), "utf-8")
     tab.goto((tmp_path / "page.html").as_uri())
     tab.wait_for_selector(".ytick")
     assert sorted(tab.locator(".ytick").all_text_contents()) == sorted(HOSTILE)
     assert tab.locator(".shown td").all_text_contents() == HOSTILE
     assert tab.locator(".explorer td button").first.inner_text() == HOSTILE[1]
+    assert tab.locator("output").inner_text() == HOSTILE[1]
     assert tab.evaluate("window.ran") is None
 
 
@@ -168,108 +273,84 @@ def test_each_chapter_downloads_with_and_without_solutions(site):
             nbformat.read(next(site.rglob(f"{chapter.stem}{ending}.ipynb")), 4)
             for ending in ("", "_exercises")
         )
-        counts = [
-            sum(execution.tagged(cell, "solution") for cell in one.cells) for one in (full, bare)
-        ]
-        assert counts[0] >= 3
-        assert counts[1] == 0
+        assert any(execution.tagged(cell, "solution") for cell in full.cells)
+        assert not any(execution.tagged(cell, "solution") for cell in bare.cells)
         assert execution.defaults(bare).keys() == execution.defaults(full).keys() != set()
+        assert "pip install" in bare.cells[1].source
 
 
-def said(path):
-    outputs = (out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", []))
-    return " ".join(out.get("data", {}).get("text/plain", "") for out in outputs)
+def test_only_a_change_to_its_code_or_parameters_runs_a_notebook_again(tmp_path):
+    def run(prose, code, n):
+        source = tmp_path / "page.py"
+        source.write_text(
+            '# %% tags=["parameters"]\nn = 0\n\n# %%\nimport os\n'
+            "from biospere_lib.companion.recording import record\n"
+            f"record(drawn=os.urandom(8).hex()){code}\n\n# %% [markdown]\n# {prose} {{{{drawn}}}}\n"
+        )
+        done = executed.execute_all({source: execution.read(source)}, {"n": n}, lambda *_: None)
+        return done[source].cells[-1].source.split()
 
-
-def test_a_parameter_has_its_effect_through_our_command_and_the_plain_tools(tmp_path):
-    toy = "-p", "data", "toy", "-p", "align_steps", "40"
-    done = command("run", "transform", *toy, "-p", "outliers", "0", "--out", tmp_path / "a.ipynb")
-    assert done.returncode == 0, done.stderr
-    for line in (
-        ["jupytext", "--to", "ipynb", "--output", "in.ipynb", ROOT / "notebooks/04_transform.py"],
-        ["papermill", "in.ipynb", "b.ipynb", *toy, "-p", "outliers", "0.3"],
-    ):
-        subprocess.run([sys.executable, "-m", *line], cwd=tmp_path, check=True, capture_output=True)
-    none, some = (int(re.search(r"explain (\d+)%", said(tmp_path / f"{n}.ipynb"))[1]) for n in "ab")
-    assert none == 100
-    assert 70 < some < 90
+    (_, first), reworded = run("Once", "", 1), run("Again", "", 1)
+    assert reworded == ["Again", first]
+    assert len({first, run("Once", "  # new", 1)[1], run("Once", "", 2)[1]}) == 3
 
 
 @pytest.mark.parametrize(
-    ("given", "cause"),
+    ("source", "cause"),
     [
-        ({"sead": "1"}, "no parameter 'sead'"),
-        ({"seed": "1.5"}, "whole number"),
-        ({"seeds": '["a"]'}, "JSON"),
-        ({"flag": "maybe"}, "true or false"),
+        ("# %%\n1 / 0\n", "ZeroDivisionError"),
+        ("# %%\nprint(float('nan'))\n", "shows a NaN"),
+        ("# %% [markdown]\n# It scores {{score}}.\n", "records no such figure"),
     ],
 )
-def test_a_misspelt_or_mistyped_parameter_is_an_error(given, cause):
-    known = {"seed": 0, "seeds": [0], "flag": True, "name": ""}
-    with pytest.raises(bs.InputError, match=cause):
-        execution.typed(given, known)
-    assert execution.typed({"flag": "false", "name": "007"}, known) == {
-        "flag": False,
-        "name": "007",
-    }
-
-
-def test_a_failing_cell_fails_the_build_and_other_files_are_never_replaced(tmp_path, monkeypatch):
-    (tmp_path / "broken.py").write_text("# %%\n1 / 0\n")
-    monkeypatch.setattr(book, "chapters", lambda: [tmp_path / "broken.py"])
-    with pytest.raises(NotebookError, match="ZeroDivisionError"):
+def test_a_fault_fails_the_build_and_other_files_are_never_replaced(
+    tmp_path, monkeypatch, source, cause
+):
+    (tmp_path / "broken.py").write_text(source)
+    monkeypatch.setattr(book, "_sources", lambda: [tmp_path / "broken.py"])
+    with pytest.raises(NotebookError, match=cause):
         book.build_book(tmp_path / "site")
     with pytest.raises(bs.InputError, match="not a built book"):
         book.build_book(tmp_path)
 
 
-def test_a_nan_in_any_kind_of_output_fails_the_build(tmp_path, monkeypatch):
-    shown = [
-        "print(nan)",
-        "say(f'It scores {nan:.1f}%.')",
-        "table(['Score'], [[nan]])",
-        "table(['Score'], [[f'{nan:+.1f}']])",
-        "lines([1, 2], {'score': [1, nan]}, '', '')",
-        "strips({'runs': [('a', nan)]}, '')",
-        "movie({1: {'a': Points([[0, 1]])}, 2: {'a': Points([[nan, 1]])}}, '')",
-    ]
-    words = [
-        "table(['Word'], [['nan']])",
-        "say('“nan” is a banana')",
-        "bars(['nan'], {'n': [1]}, '')",
-    ]
-    head = "from math import nan\nfrom biospere_lib.companion.figures import *"
-    (source := tmp_path / "nan.py").write_text(
-        "".join(f"# %%\n{c}\n\n" for c in [head, *words, *shown])
-    )
-    cells = execution.execute(execution.read(source), {}, "nan").cells[1:]
-    assert [cell.source for cell in cells if any(map(_shows_nan, cell.outputs))] == shown
-    monkeypatch.setattr(book, "chapters", lambda: [source])
-    with pytest.raises(NotebookError, match="shows a NaN"):
-        book.build_book(tmp_path / "site")
+@pytest.fixture(scope="module")
+def pack(site, tmp_path_factory):
+    out = tmp_path_factory.mktemp("class") / "pack"
+    done = command("pack", "--out", out, *PARAMETERS)
+    assert done.returncode == 0, done.stderr
+    assert "01_shape" not in done.stderr, "the book had run it already"
+    assert command("pack", "--out", out, *PARAMETERS).returncode == 2
+    return out
 
 
-def test_without_its_data_the_ablations_defaults_find_its_record():
-    defaults = execution.defaults(execution.read(chapters()[6]))
-    assert "command" in recorded_or_live(ablation, **defaults)
+def solutions_in(folder):
+    kinds = {".html", ".ipynb", ".py", ".md", ".txt", ".json"}
+    texts = (p.read_text("utf-8") for p in folder.rglob("*") if p.suffix in kinds)
+    return set().union(*map(telltales, texts))
 
 
-def test_pairs_of_frequent_words_are_judged_although_the_test_split_has_none():
-    def split(name, reverse):
-        chosen = pairs[:100] if name == "train" else pairs[1000:]
-        return bs.Dictionary(chosen, f"MUSE s-t {name.replace('default', 'test')}")
-
-    example = load_example("toy", "cpu")
-    pairs = example.gold.pairs
-    example = replace(example, dataset=replace(example.dataset, dictionaries=split))
-    example = replace(example, gold=example.dataset.gold())
-    found = bs.Dictionary(pairs[:40]).rows(example.source, example.target)
-    found[:10, 1] = found[:10, 1].roll(1)
-    assert example.share_right(found) == 75
+def test_the_book_has_every_solution_and_the_pack_has_none(site, pack):
+    assert len({number for number, _ in solutions_in(site / "notebooks")}) >= 25
+    assert solutions_in(pack) == set()
+    assert all((pack / "book" / f"{name}.html").is_file() for name in PAGES + SLIDES)
+    assert "jupyterlab" in (pack / "requirements.txt").read_text()
 
 
-def test_the_storys_cached_maps_are_those_of_the_chosen_checkpoint():
-    story = Story(load_example("toy", "cpu"), align_steps=6)
-    chosen = story.training["runs"][story.training["chosen"]]
-    criterion = induce(story.example.x, story.example.y, story.directions, 2000).criterion
-    assert criterion == pytest.approx(max(chosen["criterion"]), abs=1e-4)
+def test_the_pack_runs_its_first_chapters_from_its_own_library_and_data(pack, tmp_path):
+    env = os.environ | {"BIOSPERE_CACHE": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1"}
+    for chapter in chapters()[:2]:
+        notebook = nbformat.read(pack / f"{chapter.stem}.ipynb", 4)
+        notebook.cells.append(
+            nbformat.v4.new_code_cell("import biospere_lib; biospere_lib.__file__")
+        )
+        nbformat.write(notebook, copy := tmp_path / "copy.ipynb")
+        line = [sys.executable, "-m", "papermill", copy, copy]
+        subprocess.run(line, cwd=pack, env=env, check=True, capture_output=True)
+        done = nbformat.read(copy, 4)
+        assert str(pack) in done.cells[-1].outputs[0].data["text/plain"]
+        assert execution.figures_of(done)["data"] == "data/toy"
+        shown = json.dumps([cell.get("outputs") for cell in done.cells])
+        assert "It is not written yet" in shown
+        assert "{{" not in shown
+    assert {path.name for path in (tmp_path / "cache").iterdir()} == {"work"}

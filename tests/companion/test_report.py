@@ -79,10 +79,10 @@ def test_a_failed_seed_counts_and_two_failures_tell_nothing(monkeypatch):
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_a_record_is_of_its_grid_and_scored_on_the_same_words(name):
+def test_a_record_is_the_whole_of_its_grid_and_scored_on_the_same_words(name):
     rows = Results(name).record["rows"]
     asked = [Cell(**{key: row[key] for key in Cell.model_fields}) for row in rows]
-    assert asked == [cell for cell in read_grid(find_grid(name)) if cell in asked]
+    assert asked == read_grid(find_grid(name))
     assert len({(row["data"], row["gold"], *row["words"]) for row in rows}) == len(
         Results(name).pairs
     )
@@ -92,9 +92,7 @@ def test_a_record_is_of_its_grid_and_scored_on_the_same_words(name):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_every_cell_of_the_papers_has_ours_or_a_reason(name, request):
-    if name in ["spacy-table3"]:
-        request.applymarker(pytest.mark.xfail(reason="some GANs are unmeasured", strict=True))
+def test_every_cell_of_the_papers_has_ours_or_a_reason(name):
     theirs = {(row, pair) for row, pairs in PUBLISHED[name].items() for pair in pairs}
     assert {pair for _, pair in theirs - Results(name).cells.keys()} <= CANNOT_RUN.keys()
 

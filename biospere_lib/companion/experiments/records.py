@@ -3,23 +3,17 @@
 import hashlib
 import json
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ...formats.cache import cached
-from ..runner.sources import book_root
-
-
-@cache
-def _code_digest() -> str:
-    files = sorted(Path(__file__).parents[2].rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+from ..runner.sources import book_root, library_digest
 
 
 def cached_work(key: object, suffix: str, write: Callable[[Path], object]) -> Path:
-    """The file that `write` makes for `key`. Any change to the library makes it afresh."""
-    digest = hashlib.sha256(json.dumps([key, _code_digest()], sort_keys=True).encode())
+    """The file that `write` makes for `key`. Any change to the code that computes makes it afresh."""
+    code = library_digest("commands", "course", "figures", "report", "runner", "site", "sweep")
+    digest = hashlib.sha256(json.dumps([key, code], sort_keys=True).encode())
     return cached(f"work/{digest.hexdigest()[:32]}{suffix}", write)
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...core.linalg import identity, principal_axes
 from ...core.maps import Chain, Directions, Space
-from ...methods.biospere import METHOD, until_aligned
+from ...methods.biospere import METHOD, passes_verdict, until_aligned
 from ...methods.verdict import Validator
 from ...paper.align import AlignSettings, Run, align
 from ...paper.correspond import correspond, induce
@@ -16,7 +16,7 @@ from ...paper.transform import transform
 from .example import Example
 from .records import cached_json
 
-DRAWN_WORDS = 200
+DRAWN_WORDS = 150
 type Row = dict[str, Any]
 
 
@@ -86,12 +86,14 @@ class Story:
 
 def _train(example: Example, settings: AlignSettings, seed: int) -> Row:
     sides = example.x, example.y
-    chosen, runs = until_aligned(align(*sides, settings, seed), Validator(*sides, seed), settings)
+    validator = Validator(*sides, seed)
+    chosen, runs = until_aligned(align(*sides, settings, seed), validator, settings)
     batch = [run for run in runs if run.seed == chosen.seed]
     return {
         "runs": [_course(example, run) for run in batch],
         "chosen": next(n for n, run in enumerate(batch) if run is chosen),
         "runs_made": len(runs),
+        "converged": passes_verdict(validator, chosen.best.directions),
         "movie": _movie(example, chosen),
         "maps": [
             [_matrix(chain, side).tolist() for chain, side in zip((one.source, one.target), sides)]
@@ -110,14 +112,12 @@ def _course(example: Example, run: Run) -> Row:
 
 def _movie(example: Example, run: Run) -> Row:
     """Some gold pairs on the target's first two principal axes, at each checkpoint."""
-    pairs = example.gold.rows(example.source, example.target)
-    sources, targets = pairs[:: max(1, len(pairs) // DRAWN_WORDS)][:DRAWN_WORDS].T
+    sources, targets = (pairs := example.familiar(DRAWN_WORDS)).T
     y = run.best.directions[0].target(example.y)
     plane = principal_axes(y)[1][:, :2]
     frames = (one.directions[0].source(example.x[sources]) for one in run.history)
     return {
-        "words": [example.source.words[row] for row in sources],
-        "translations": [example.target.words[row] for row in targets],
+        "words": example.spelt(pairs),
         "targets": (y[targets] @ plane).tolist(),
         "frames": [(frame @ plane).tolist() for frame in frames],
     }

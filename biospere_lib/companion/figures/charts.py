@@ -1,6 +1,7 @@
-"""Plotly figures that need no kernel: sliders step through frames that are already drawn."""
+"""Plotly figures that fit a phone. The book's pages give them the colours of their theme."""
 
 import html
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -10,14 +11,9 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 from torch import Tensor
 
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
-"""Okabe and Ito's palette, which is safe for colour-blind readers. The source is always first."""
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F7FD4", "#999999")
+"""Okabe and Ito's palette for colour-blind readers, less its black. The source is always first."""
 SYMBOLS = ("circle", "diamond", "square", "x", "triangle-up", "cross", "star", "triangle-down")
-HEATMAP = {"zmin": 0, "xgap": 1, "ygap": 1} | {
-    "colorscale": [[0, "#f7fbff"], [0.45, "#9ecae1"], [1, "#08306b"]],
-    "colorbar": {"thickness": 10, "title": "cosine", "outlinewidth": 0},
-    "hovertemplate": "%{y} and %{x}: %{z:.2f}<extra></extra>",
-}
 type Series = Mapping[str, Any]
 
 
@@ -25,23 +21,34 @@ class Points(NamedTuple):
     positions: Any
     """An (n, 2) tensor, array or list."""
     labels: Sequence[str] = ()
+    named: Sequence[int] = ()
+    """The rows whose labels are written out. The others show on hover."""
 
 
-def _numbers(values: Any) -> np.ndarray:
+def numbers(values: Any) -> np.ndarray:
     values = values.detach().cpu() if isinstance(values, Tensor) else values
     return np.asarray(values if hasattr(values, "shape") else list(values), np.float32)
 
 
-def _text(labels: Iterable[object]) -> list[str]:
+def as_text(labels: Iterable[object]) -> list[str]:
     """Plotly reads tags and TeX in labels, so both are escaped."""
     return [html.escape(str(label), quote=False).replace("$", "&#36;") for label in labels]
+
+
+def _wrapped(labels: Iterable[object]) -> list[str]:
+    """Labels in short lines, which leave room for the marks on a narrow screen."""
+    rows = (
+        textwrap.wrap(str(label), 20, break_long_words=False, break_on_hyphens=False)
+        for label in labels
+    )
+    return [" <br>".join(as_text(lines)) for lines in rows]
 
 
 def _marks(size: int = 7, **look: Any) -> Iterable[dict[str, Any]]:
     return cycle([{"color": c, "symbol": s, "size": size} | look for c, s in zip(COLOURS, SYMBOLS)])
 
 
-def _styled(figure: go.Figure, x_title: str, y_title: str, height: int = 380) -> go.Figure:
+def styled(figure: go.Figure, x_title: str, y_title: str, height: int = 380) -> go.Figure:
     figure.update_layout(
         template="none",
         height=height,
@@ -60,11 +67,11 @@ def _styled(figure: go.Figure, x_title: str, y_title: str, height: int = 380) ->
 
 
 def _trace(name: str, x: Any, y: Any, hover: str, kind: Any = go.Scatter, **look: Any) -> Any:
-    return kind(x=x, y=y, name=_text([name])[0], hovertemplate=hover, **look)
+    return kind(x=x, y=y, name=as_text([name])[0], hovertemplate=hover, **look)
 
 
 def _line(x: Any, y: Any, name: str, mark: dict[str, Any], **options: Any) -> go.Scatter:
-    x, y = _numbers(x), _numbers(y)
+    x, y = numbers(x), numbers(y)
     options |= {"mode": "lines+markers" if len(x) <= 40 else "lines", "line_color": mark["color"]}
     return _trace(name, x, y, "%{x:.6~g}: %{y:.4~g}", marker=mark, **options)
 
@@ -77,8 +84,8 @@ def lines(x: Any, series: Series, x_title: str, y_title: str, log_x: bool = Fals
 def curves(series: Series, x_title: str, y_title: str, log_x: bool = False) -> go.Figure:
     """A line for each series, which is a pair of its own x and y."""
     traces = [_line(x, y, name, mark) for (name, (x, y)), mark in zip(series.items(), _marks())]
-    figure = _styled(go.Figure(traces), x_title, y_title)
-    return figure.update_xaxes(type="log", dtick="D2", tickformat="~g") if log_x else figure
+    figure = styled(go.Figure(traces), x_title, y_title)
+    return figure.update_xaxes(type="log", tickformat=",~g", nticks=6) if log_x else figure
 
 
 def panels(x: Any, quantities: Mapping[str, Series], x_title: str) -> go.Figure:
@@ -86,7 +93,7 @@ def panels(x: Any, quantities: Mapping[str, Series], x_title: str) -> go.Figure:
     figure = make_subplots(len(quantities), 1, shared_xaxes=True, vertical_spacing=0.05)
     names = list(dict.fromkeys(name for series in quantities.values() for name in series))
     marks, listed = dict(zip(names, _marks(6))), set()
-    _styled(figure, "", "", 90 + 170 * len(quantities))
+    styled(figure, "", "", 90 + 170 * len(quantities))
     for row, (title, series) in enumerate(quantities.items(), 1):
         for name, y in series.items():
             in_legend = len(names) > 1 and name not in listed
@@ -99,15 +106,15 @@ def panels(x: Any, quantities: Mapping[str, Series], x_title: str) -> go.Figure:
 
 def bars(labels: Iterable[object], series: Series, x_title: str) -> go.Figure:
     """Horizontal bars: a group for each label, and a bar in it for each series."""
-    names = _text(labels)
+    names = _wrapped(labels)
     traces = [
-        _trace(name, _numbers(values), names, "%{y}: %{x:.4~r}", go.Bar, marker_color=colour)
+        _trace(name, numbers(values), names, "%{y}: %{x:.4~r}", go.Bar, marker_color=colour)
         for (name, values), colour in zip(series.items(), cycle(COLOURS))
     ]
-    height = 110 + len(names) * (10 + 20 * len(series))
-    figure = _styled(go.Figure(traces), x_title, "", height).update_layout(margin_r=40)
+    height = 110 + len(names) * (16 + 18 * len(series))
+    figure = styled(go.Figure(traces), x_title, "", height).update_layout(margin_r=40)
     figure.update_traces(orientation="h", textposition="outside", cliponaxis=False)
-    figure.update_traces(texttemplate="%{x:.3~r}")
+    figure.update_traces(texttemplate="%{x:,.3~r}")
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
 
 
@@ -115,70 +122,56 @@ def strips(groups: Mapping[str, Sequence[tuple[str, float]]], x_title: str) -> g
     """A row for each label, and a mark in it for each (label, value): one run, one mark."""
     traces = []
     for (name, runs), mark in zip(groups.items(), _marks(10, opacity=0.65)):
-        x, y = [value for _, value in runs], _text(label for label, _ in runs)
+        x, y = [value for _, value in runs], _wrapped(label for label, _ in runs)
         traces.append(_trace(name, x, y, "%{y}: %{x:.4~g}", mode="markers", marker=mark))
     rows = len({label for runs in groups.values() for label, _ in runs})
-    figure = _styled(go.Figure(traces), x_title, "", 120 + 28 * rows)
+    figure = styled(go.Figure(traces), x_title, "", 120 + 32 * rows)
     return figure.update_yaxes(type="category", autorange="reversed", tickfont_size=11)
 
 
-def _clouds(groups: Mapping[str, Points]) -> list[go.Scatter]:
+def far_apart(positions: Any, count: int = 6) -> list[int]:
+    """Rows of points whose names would not collide, beginning with the first."""
+    places = numbers(positions)
+    # Names are wide and low, so a gap upwards is worth more than one across.
+    places = places / (np.ptp(places, axis=0) + 1e-9) * [1, 3]
+    chosen = [0]
+    while len(chosen) < count:
+        gaps = np.abs(places[:, None] - places[chosen]).max(2).min(1)
+        if gaps.max() < 0.3:
+            break
+        chosen.append(int(gaps.argmax()))
+    return chosen
+
+
+def clouds(groups: Mapping[str, Points], middle: float) -> list[go.Scatter]:
+    """Names lean towards the `middle` of the x axis, so that they stay inside the figure."""
     traces = []
-    for (name, points), mark in zip(groups.items(), _marks(opacity=0.7)):
-        x, y = _numbers(points.positions).reshape(-1, 2).T
-        hover = "%{text}<br>" * bool(len(points.labels)) + "%{x:.3~g}, %{y:.3~g}"
-        labels = _text(points.labels)
-        traces.append(_trace(name, x, y, hover, text=labels, mode="markers", marker=mark))
+    for (name, points), mark, side in zip(groups.items(), _marks(), cycle(("top", "bottom"))):
+        x, y = numbers(points.positions).reshape(-1, 2).T
+        labels, named = as_text(points.labels), [n in points.named for n in range(len(x))]
+        look = {
+            "mode": "markers+text",
+            "marker": mark
+            | {"opacity": [1 if on else 0.45 if any(named) else 0.7 for on in named]},
+            "hovertext": labels,
+            "text": [label * on for label, on in zip(labels, named)],
+            "textposition": [f"{side} {'left' if at > middle else 'right'}" for at in x],
+            "textfont_weight": 600,
+            "cliponaxis": False,
+        }
+        hover = "%{hovertext}<br>" * bool(labels) + "%{x:.3~g}, %{y:.3~g}"
+        traces.append(_trace(name, x, y, hover, **look))
     return traces
+
+
+def extent(groups: Iterable[Points]) -> np.ndarray:
+    """The range of the x axis and of the y axis, with a margin."""
+    places = np.concatenate([numbers(points.positions).reshape(-1, 2) for points in groups])
+    margin = 0.06 * np.ptp(places, axis=0)
+    return np.stack([places.min(0) - margin, places.max(0) + margin], 1)
 
 
 def scatter(groups: Mapping[str, Points], x_title: str = "", y_title: str = "") -> go.Figure:
     """Clouds of points that name themselves on hover."""
-    return _styled(go.Figure(_clouds(groups)), x_title, y_title, 420)
-
-
-def movie(
-    frames: Mapping[Any, Mapping[str, Points]], prefix: str, x_title: str = "", y_title: str = ""
-) -> go.Figure:
-    """Clouds under a slider, on axes that stay put."""
-    drawn = {label: _clouds(groups) for label, groups in frames.items()}
-    figure = _styled(_with_slider(drawn, prefix), x_title, y_title, 520)
-    for axis in "xy":
-        values = np.concatenate([trace[axis] for traces in drawn.values() for trace in traces])
-        margin = 0.05 * np.ptp(values)
-        figure.layout[f"{axis}axis"].range = values.min() - margin, values.max() + margin
-    return figure
-
-
-def heatmaps(
-    frames: Mapping[str, tuple[Any, Sequence[str], Sequence[str]]], prefix: str = "", first: int = 0
-) -> go.Figure:
-    """Tables of cosines under a slider. Each is a matrix with its row and column labels."""
-    top = max(float(_numbers(matrix).max()) for matrix, _, _ in frames.values())
-    drawn = {
-        label: [go.Heatmap(HEATMAP, z=_numbers(matrix), y=_text(rows), x=_text(columns), zmax=top)]
-        for label, (matrix, rows, columns) in frames.items()
-    }
-    figure = _styled(_with_slider(drawn, prefix, first), "", "", 560)
-    figure.update_xaxes(type="category", side="top", tickangle=-60, showgrid=False, dtick=1)
-    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)
-
-
-def _with_slider(drawn: Mapping[Any, list], prefix: str, first: int = 0) -> go.Figure:
-    frames = [go.Frame(data=traces, name=str(n)) for n, traces in enumerate(drawn.values())]
-    jump = {"mode": "immediate", "frame": {"duration": 0}, "transition": {"duration": 0}}
-    steps = [
-        {"label": label, "method": "animate", "args": [[frame.name], jump]}
-        for label, frame in zip(_text(drawn), frames, strict=True)
-    ]
-    slider = {
-        "steps": steps,
-        "active": first,
-        "currentvalue": {"prefix": prefix, "font": {"color": "#222"}},
-        "font": {"color": "rgba(0,0,0,0)"},  # the labels would collide; the current one is shown
-        "pad": {"t": 45, "l": 70},
-    }
-    play = {"label": "Play", "method": "animate", "args": [None, {"frame": {"duration": 450}}]}
-    button = {"type": "buttons", "buttons": [play], "x": 0, "xanchor": "left", "y": 0}
-    layout = {"sliders": [slider], "updatemenus": [button | {"yanchor": "top", "pad": {"t": 62}}]}
-    return go.Figure(frames[first].data, layout, frames)
+    traces = clouds(groups, extent(groups.values())[0].mean())
+    return styled(go.Figure(traces), x_title, y_title, 420)

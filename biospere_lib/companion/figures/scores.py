@@ -1,14 +1,13 @@
 """A table of recorded runs that a reader can sort, switch to another measure, and open by seed."""
 
-import json
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from IPython.display import HTML
 
 from ..report.published import CANNOT_RUN
 from ..report.results import Results, Run
+from .prose import widget
 
 MEASURES = {
     "Precision at 1": lambda run: [run["forward"], run["backward"]],
@@ -41,8 +40,7 @@ def score_table(
             for row in rows
         ],
     }
-    page = Path(__file__).with_name("scores.html").read_text("utf-8")
-    return HTML(page.replace("DATA", json.dumps(data).replace("<", "\\u003c")))
+    return widget("scores", data)
 
 
 def _label(results: Results, row: str) -> str:
@@ -53,8 +51,8 @@ def _label(results: Results, row: str) -> str:
 
 def _cell(results: Results, row: str, pair: str, measures: list[str]) -> dict[str, Any]:
     paper = results.published.get(row, {}).get(pair)
-    if (row, pair) not in results.cells:
-        return {"paper": paper, "runs": [], "reason": CANNOT_RUN.get(pair, "unmeasured")}
+    if pair in CANNOT_RUN:
+        return {"paper": paper, "runs": [], "reason": CANNOT_RUN[pair]}
     runs = [_run(run, measures) for run in results.cells[row, pair]]
     return {"paper": paper, "runs": runs, "tuned": results.is_tuned(row, pair)}
 

@@ -1,40 +1,34 @@
 """Two displays of a finished alignment: the picture of the result, and the word explorer."""
 
-import json
-from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
 from IPython.display import HTML
 
 from ...alignment import Alignment, confidence
-from ...core.maps import Space
 from ...core.neighbours import top_k
 from ..experiments import Example
-from .charts import heatmaps
+from .films import heatmap_film
+from .prose import widget
 
 EXPLORED_WORDS = 10_000
 
 
 def before_and_after(example: Example, alignment: Alignment, count: int = 14) -> go.Figure:
     """The cosines between some words and their gold translations, as trained and as aligned."""
-    words, translations = zip(*example.familiar(count), strict=True)
-    width = min(example.source.dimensions, example.target.dimensions)
-    frames = {}
-    for label, one in (("as trained", example.through(Space())), ("aligned", alignment)):
-        source, target = one.sides()
-        x = source.vectors[[source.row(word) for word in words], :width]
-        y = target.vectors[[target.row(word) for word in translations], :width]
-        frames[label] = x @ y.T, words, translations
-    return heatmaps(frames, "The two languages, ", first=1)
+    words, translations = example.spelt(pairs := example.familiar(count))
+    source, target = alignment.sides()
+    x = source.vectors[[source.row(word) for word in words]]
+    y = target.vectors[[target.row(word) for word in translations]]
+    cosines = {"as trained": example.x[pairs[:, 0]] @ example.y[pairs[:, 1]].T, "aligned": x @ y.T}
+    frames = {label: (matrix, words, translations) for label, matrix in cosines.items()}
+    return heatmap_film(frames, "The two languages, ", first=1)
 
 
 def explorer(alignment: Alignment, languages: tuple[str, str], first_word: str) -> HTML:
     """A search box over the most frequent words. Every answer is in the page."""
     sides = [_side(alignment, reverse) | {"name": languages[reverse]} for reverse in (False, True)]
-    data = json.dumps({"sides": sides, "first": first_word}, separators=(",", ":"))
-    page = Path(__file__).with_name("explorer.html").read_text("utf-8")
-    return HTML(page.replace("DATA", data.replace("<", "\\u003c")))
+    return widget("explorer", {"sides": sides, "first": first_word})
 
 
 def _side(alignment: Alignment, reverse: bool) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Run the notebooks through papermill, and build the book from them."""
+"""Run a notebook through papermill, and gather what notebooks recorded."""

@@ -1,24 +1,21 @@
 """Run one notebook, with parameters that are checked against its `parameters` cell."""
 
-import ast
 import logging
 import os
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import jupytext
 import nbformat
 import papermill
+import scrapbook
 from nbformat import NotebookNode
-from pydantic import TypeAdapter, ValidationError
 
 from ...core.errors import InputError, NotebookError
 from ...formats.staging import written_whole
-
-KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+from .fields import fill
+from .parameters import assigned, assignments, typed
 
 
 def read(path: Path) -> NotebookNode:
@@ -33,36 +30,25 @@ def tagged(cell: NotebookNode, tag: str) -> bool:
 
 
 def defaults(notebook: NotebookNode) -> dict[str, Any]:
-    """The names that the `parameters` cell assigns, with their values where those are literal."""
-    source = "\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters"))
-    found: dict[str, Any] = {}
-    for line in ast.parse(source).body:
-        if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
-            name = ast.unparse(line.targets[0] if isinstance(line, ast.Assign) else line.target)
-            found[name] = None
-            with suppress(ValueError):
-                found[name] = ast.literal_eval(line.value)
-    return found
+    return assignments("\n".join(c.source for c in notebook.cells if tagged(c, "parameters")))
 
 
-def typed(given: Mapping[str, str], known: Mapping[str, Any]) -> dict[str, Any]:
-    """Read each value as the type of its default. papermill would take "false" for true."""
-    values = {}
-    for name, text in given.items():
-        if name not in known:
-            raise InputError(f"There is no parameter {name!r}; choose from {', '.join(known)}.")
-        default = known[name]
-        kind: Any = str if default is None else type(default)
-        try:
-            if kind in KINDS:
-                values[name] = TypeAdapter(kind).validate_python(text)
-            else:
-                kind = kind[type(default[0])] if kind is list and default else kind
-                values[name] = TypeAdapter(kind).validate_json(text)
-        except ValidationError:
-            wanted = KINDS.get(kind, f"JSON such as {default}")
-            raise InputError(f"The parameter {name} takes {wanted}, and not {text!r}.") from None
-    return values
+def set_parameters(notebook: NotebookNode, parameters: Mapping[str, Any]) -> None:
+    for cell in notebook.cells:
+        if tagged(cell, "parameters"):
+            cell.source = assigned(cell.source, parameters)
+
+
+def figures_of(notebook: NotebookNode) -> dict[str, Any]:
+    """The parameters and figures that an executed notebook recorded."""
+    return scrapbook.read_notebook(notebook).scraps.data_dict
+
+
+def fill_prose(notebook: NotebookNode) -> None:
+    figures = figures_of(notebook)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = fill(cell.source, figures)
 
 
 def execute(notebook: NotebookNode, parameters: Mapping[str, Any], name: str) -> NotebookNode:
@@ -80,18 +66,8 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, Any], name: str) ->
             raise InputError(f"{name}: {error.evalue}") from error
         raise NotebookError(f"{error.source}\n\n{message}") from error
     done.cells = [cell for cell in done.cells if not tagged(cell, "injected-parameters")]
-    for cell in done.cells:
-        if tagged(cell, "parameters"):
-            for key, value in parameters.items():
-                cell.source = _assigned(cell.source, key, value)
+    set_parameters(done, parameters)
     return done
-
-
-def _assigned(source: str, name: str, value: object) -> str:
-    """Change a one-line assignment and keep its comment. A longer one is overridden below."""
-    line = re.compile(rf"^{name} = [^#\n]*[^#\s(\[{{](?=(  #.*)?$)", re.MULTILINE)
-    changed, count = line.subn(lambda _: f"{name} = {value!r}", source)
-    return changed if count else f"{source}\n{name} = {value!r}"
 
 
 def run_notebook(source: Path, given: Mapping[str, str], out: Path, overwrite: bool) -> None:
@@ -103,4 +79,5 @@ def run_notebook(source: Path, given: Mapping[str, str], out: Path, overwrite: b
     out.parent.mkdir(parents=True, exist_ok=True)
     with written_whole(out) as partial:
         partial.touch()  # an unwritable place shows before the long work
-        nbformat.write(execute(notebook, parameters, source.name), partial)
+        fill_prose(done := execute(notebook, parameters, source.name))
+        nbformat.write(done, partial)

@@ -8,8 +8,8 @@ import numpy as np
 from nbformat import NotebookNode
 
 from ...core.errors import NotebookError
-from .pages import PLOTLY
 
+PLOTLY = "application/vnd.plotly.v1+json"
 # Tables write a missing number as NaN, so that a cell that is just "nan" can be the word.
 IN_TABLES = re.compile(r"NaN|nan%|[+-]nan\b")
 IN_TEXT = re.compile(r"(?<![\w“'])(nan|NaN)\b")
@@ -26,6 +26,7 @@ def _shows_nan(output: NotebookNode) -> bool:
     if figure := data.get(PLOTLY):
         frames = [figure, *figure.get("frames", [])]
         traces = [trace for frame in frames for trace in frame["data"]]
+        traces = [trace for trace in traces if trace.get("meta") != "links"]  # NaN lifts their pen
         return any(_has_nan(trace.get(axis, [])) for trace in traces for axis in "xyz")
     pattern = IN_TABLES if "<table>" in data.get("text/html", "") else IN_TEXT
     return bool(pattern.search(output.get("text") or data.get("text/plain", "")))

@@ -28,14 +28,18 @@ def run_cell(
     there = fitted(seed_dictionary=pair.gold("train") if trained else None)
     # One direction's training split holds test words of the other, so each has its own fit.
     back = fitted(seed_dictionary=pair.gold("train", True).reversed()) if trained else there
-    ways = evaluate(there, held_out(pair)), evaluate(back, held_out(pair, True), reverse=True)
-    return {
+    outcome = {
         "aligned": there.report["aligned"] and back.report["aligned"],
+        "seconds": there.report["seconds"],
+        "reason": (back if there.report["aligned"] else there).report["verdict"]["reason"],
+    }
+    if not pair.dictionaries:
+        return outcome
+    ways = evaluate(there, held_out(pair)), evaluate(back, held_out(pair, True), reverse=True)
+    return outcome | {
         "forward": round(ways[0].csls.precision_at_1, 2),
         "backward": round(ways[1].csls.precision_at_1, 2),
-        "seconds": there.report["seconds"],
         "gold": ways[0].dictionary,
-        "reason": (back if there.report["aligned"] else there).report["verdict"]["reason"],
         **scores(ways),
     }
 

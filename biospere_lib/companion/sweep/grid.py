@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 
 from ...core.errors import InputError
 from ...core.settings import Settings
+from ...datasets.folders import fingerprint
 from ...formats.texts import read_text
 from ...methods import find_method
 from ..runner.sources import book_root
@@ -32,7 +33,8 @@ class Cell(Settings):
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(self.model_dump_json(exclude={"name"}).encode()).hexdigest()[:24]
+        asked = self.model_dump_json(exclude={"name"}) + fingerprint(self.data)
+        return hashlib.sha256(asked.encode()).hexdigest()[:24]
 
     @property
     def training(self) -> str:

@@ -1,12 +1,12 @@
 """A sweep's results as JSON, as a spreadsheet, and as a table in the paper's layout."""
 
-import csv
 import json
 import re
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from ...formats.spreadsheets import write_csv
 from ...formats.staging import staged
 from .grid import Cell
 
@@ -18,17 +18,7 @@ def write_summary(rows: list[Row], out: Path) -> None:
     with staged(out) as draft:
         (draft / "results.json").write_text(json.dumps(rows, indent=1) + "\n")
         (draft / "table.md").write_text(markdown_table(rows) + "\n", "utf-8")
-        with (draft / "results.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, [*Cell.model_fields, *OUTCOMES], extrasaction="ignore")
-            writer.writeheader()
-            writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that begins like a formula."""
-    if isinstance(value, dict):
-        return json.dumps(value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+        write_csv(draft / "results.csv", [*Cell.model_fields, *OUTCOMES], rows)
 
 
 def markdown_table(rows: list[Row]) -> str:
@@ -63,8 +53,9 @@ def _entry(runs: list[Row]) -> str:
     scored = [run for run in runs if "error" not in run]
     if not scored:
         return "error" if runs else ""
-    scores = ", ".join(f"{mean(run[way] for run in scored):.1f}" for way in ("forward", "backward"))
-    return f"{scores} ({sum(run['aligned'] for run in scored)} of {len(runs)})"
+    ways = [way for way in ("forward", "backward") if way in scored[0]]
+    scores = ", ".join(f"{mean(run[way] for run in scored):.1f}" for way in ways)
+    return f"{scores or 'no gold'} ({sum(run['aligned'] for run in scored)} of {len(runs)})"
 
 
 def _plain(text: str) -> str:

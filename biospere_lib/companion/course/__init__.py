@@ -1,0 +1,1 @@
+"""The exercises, the students' notebooks, and their marking."""

@@ -1,0 +1,1 @@
+"""Make the book, its slides and the students' pack from the executed notebooks."""

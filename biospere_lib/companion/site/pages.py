@@ -1,0 +1,73 @@
+"""Turn an executed notebook into a page of the book.
+
+The sources are plain Markdown with cell tags, so that they read well in JupyterLab too.
+"""
+
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import count, groupby
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from ..course.handouts import hides_code
+from ..runner.execution import tagged
+from .shown import reader_outputs
+from .slides import has_slides
+
+
+def as_page(notebook: NotebookNode, stem: str | None, solutions: bool = True) -> NotebookNode:
+    """`stem` names a chapter. Any other page shows none of its code."""
+    page = deepcopy(notebook)
+    page.metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
+    }
+    page.metadata["language_info"] = {"name": "python", "pygments_lexer": "python"}
+    numbers = (f"{int(stem[:2])}.{n}" if stem else n for n in count(1))
+    for cell in page.cells:
+        cell.metadata = {"tags": list(cell.metadata.get("tags", []))}
+        if cell.cell_type == "code":
+            cell.outputs = reader_outputs(cell)
+            if not stem or hides_code(cell):
+                cell.metadata.tags.append("remove-input")
+        elif tagged(cell, "caption"):
+            cell.source = (
+                f"```{{div}} figure-caption\n**Figure {next(numbers)}.** {cell.source}\n```"
+            )
+    if stem:
+        page.cells = _chapter(page.cells, stem, solutions)
+    return page
+
+
+def _chapter(cells: list[NotebookNode], stem: str, solutions: bool) -> list[NotebookNode]:
+    """A reader meets the question and the diagram first, so the parameters and imports go last."""
+    opening, parameters, imports, *body = cells
+    imports.metadata.tags.append("hide-input")
+    links = [f"{{download}}`the notebook <downloads/{stem}_exercises.ipynb>`"]
+    links += [f"{{download}}`the notebook with solutions <downloads/{stem}.ipynb>`"] * solutions
+    links += [f'<a href="../slides/{stem}.html">the slides</a>'] * has_slides(stem)
+    running = new_markdown_cell(
+        f"## Run this chapter\n\nTake {', or '.join(links)}. This page was made with the parameters "
+        "below, and you can [rerun it with others](../book/reference/running.md)."
+    )
+    return [opening, *_with_exercises(body, solutions), running, parameters, imports]
+
+
+def _with_exercises(cells: list[NotebookNode], solutions: bool) -> Iterator[NotebookNode]:
+    for is_solution, group in groupby(cells, lambda cell: tagged(cell, "solution")):
+        if not is_solution:
+            yield from (_boxed(cell) for cell in group if not tagged(cell, "check"))
+        elif solutions:
+            code, why = (cell.source for cell in group)
+            options = ":class-container: solution"
+            yield new_markdown_cell(
+                f"````{{dropdown}} Solution\n{options}\n```python\n{code}\n```\n{why}\n````"
+            )
+
+
+def _boxed(cell: NotebookNode) -> NotebookNode:
+    if tagged(cell, "exercise"):
+        _, title, task = re.split(r"\*\*\s*", cell.source, maxsplit=2)
+        cell.source = f"````{{admonition}} {title.rstrip('.')}\n:class: exercise\n\n{task}\n````"
+    return cell

@@ -1,0 +1,14 @@
+// A table that is too wide for its column becomes a card for each row, so that nothing is cut off.
+for (const table of document.querySelectorAll("article table")) {
+  function fit() {
+    table.classList.remove("stacked");
+    if (table.scrollWidth <= table.parentElement.clientWidth + 1) return;
+    const names = [...table.rows[0].cells].map((cell) => cell.textContent.trim());
+    for (const cell of table.querySelectorAll("td")) cell.dataset.column = names[cell.cellIndex];
+    table.classList.add("stacked");
+  }
+  fit();
+  addEventListener("load", fit);
+  addEventListener("resize", fit);
+  new MutationObserver(fit).observe(table, { childList: true, subtree: true });
+}
