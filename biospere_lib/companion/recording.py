@@ -46,4 +46,4 @@ def narrate(markdown: str) -> None:
 def _glue(figures: Mapping[str, Any]) -> None:
     _recorded.update(figures)
     for name, value in figures.items():
-        scrapbook.glue(name, value, "json")
+        scrapbook.glue(name, value, "text" if isinstance(value, str) else "json")

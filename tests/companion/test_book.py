@@ -39,6 +39,7 @@ SLIDES = [f"slides/{path.stem}" for path in chapters() if slides.has_slides(path
 HOSTILE = ["<script>window.ran=1</script>", "</script><img src=x onerror=window.ran=1>", r"$\(x\)$"]
 GIVEN = {"data": "toy", "align_steps": 40, "seeds": [0], "words": 1500}
 PARAMETERS = [part for name, value in GIVEN.items() for part in ("-p", name, value)]
+AXE = {"resultTypes": ["violations"], "preload": 0}  # it cannot preload from a file
 CUT_OFF = (ROOT / "tests/companion/cut_off.js").read_text()
 
 
@@ -88,7 +89,7 @@ def visit(tab, path):
 
 
 def serious_findings(tab):
-    found = Axe().run(tab, options={"resultTypes": ["violations"]}).response["violations"]
+    found = Axe().run(tab, options=AXE).response["violations"]
     serious = [one for one in found if one["impact"] in ("serious", "critical")]
     return [(one["id"], node["html"][:150]) for one in serious for node in one["nodes"][:3]]
 

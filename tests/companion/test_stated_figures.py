@@ -16,11 +16,11 @@ from biospere_lib.companion.report.results import Results
 
 PAGES = [ROOT / "README.md", *ROOT.glob("book/**/*.md")]
 PAGES += [*ROOT.glob("notebooks/*.py"), *ROOT.glob("book/*.py"), *ROOT.glob("book/reference/*.py")]
-FIGURE = re.compile(r"\d(%| (s|minutes|hours|GB|points|times)\b)|\b\d\d\.\d\b")
+FIGURE = re.compile(r"\d(%| (s|minutes|hours|GB|points|times)\b)|(?<!Exercise )\b\d\d\.\d\b")
 COMPARISON = re.compile(r"\b(faster|quicker|slower|more accurate|better|worse|beats?|leads?)\b")
 NOT_MEASURED = [
     *("95% interval", "over 1% is missing", "under 0.01%", "confident 70%", "only the 70%"),
-    *("to 10% or more", "within 3 points", "One class of 90 minutes", "takes 3 GB"),
+    *("to 10% or more", "within 3 points", "One lecture of 90 minutes", "takes 3 GB"),
     *("2.5 GB for 25,000", "75.7 beats 75.5", "from 75.5 to 75.7"),
 ]
 """Settings, limits, arithmetic and the paper's own figures."""
