@@ -13,6 +13,8 @@ sphinx:
   config:
     mathjax_path: tex-svg-full.js
     myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     html_copy_source: false
     html_static_path: [book/_static]
     html_css_files: [book.css]

@@ -1,6 +1,6 @@
 """How often the methods align, how well, and whether the verdict tells the truth.
 
-python benchmarks/accuracy.py robustness|verdict|help|cyclegan
+python benchmarks/accuracy.py robustness|verdict|help|cure|cyclegan
 """
 
 import random
@@ -93,12 +93,7 @@ def help_from_seeds() -> Iterator[Row]:
     """What known pairs buy. They come from the training split, so every run scores the test's."""
     for name in ("bert-en-de", "mixed-en-fr"):
         pair = pairs.PAIRS[name]()
-        known = pair.gold("train").known(pair.source, pair.target)
-        for seed in range(3):
-            few = bs.Dictionary(random.Random(seed).sample(known, 25))
-            yield {"pair": name, "help": "25 pairs"} | scored_run(
-                pair, seed=seed, seed_dictionary=few
-            )[1]
+        yield from _with_few_seeds(pair)
         yield {"pair": name, "help": "identical"} | scored_run(pair, identical=True)[1]
         # Each direction has its own training split; the other's holds some of its test words.
         there, back = (
@@ -106,6 +101,22 @@ def help_from_seeds() -> Iterator[Row]:
             for seeds in (pair.gold("train"), pair.gold("train", True).reversed())
         )
         yield {"pair": name, "help": "training split"} | there | {"backward": back["backward"]}
+
+
+def cure() -> Iterator[Row]:
+    """A pair that `fast` cannot align alone, without help and then with 25 known pairs."""
+    pair = pairs.dataset("spacy-en-fi", 20_000)
+    yield {"pair": pair.name, "help": "none"} | scored_run(pair)[1]
+    yield from _with_few_seeds(pair)
+
+
+def _with_few_seeds(pair: Dataset) -> Iterator[Row]:
+    known = pair.gold("train").known(pair.source, pair.target)
+    for seed in range(3):
+        few = bs.Dictionary(random.Random(seed).sample(known, 25))
+        yield {"pair": pair.name, "help": "25 pairs"} | scored_run(
+            pair, seed=seed, seed_dictionary=few
+        )[1]
 
 
 def cyclegan() -> Iterator[Row]:
@@ -125,6 +136,7 @@ if __name__ == "__main__":
         "robustness": robustness,
         "verdict": verdict,
         "help": help_from_seeds,
+        "cure": cure,
         "cyclegan": cyclegan,
     }
     for study in sys.argv[1:]:

@@ -65,7 +65,7 @@ diagram("Vectors", "Translations")
 # %%
 example = load_example(data, device)
 x, y = example.x[:words], example.y[:words]
-gold = example.known[(example.known < words).all(1)]  # a source row and a target row in each row
+gold = example.known[(example.known < words).all(1)]  # pairs of a source row and a target row
 
 # %%
 describe(example)
@@ -138,8 +138,8 @@ record(gold=example.gold.name, shape_correlation=cosines.corrcoef()[0, 1])
 library_code(maps.normalisation)
 
 # %% [markdown]
-# Code with a bar beside it, like that, is the library's own. A `Chain` is a list of linear steps,
-# and it scales the rows to length one before and after each.
+# Code that begins with the name of its file, like that, is the library's own. A `Chain` is a list
+# of linear steps, and it scales the rows to length one before and after each.
 #
 # ## A rotation from a dictionary
 #
@@ -201,7 +201,7 @@ library_code(neighbours.match, "cosines, back_cosines", "return")
 # $\cos(x, y) - r(y)/2$. Let us try that for several $k$.
 
 # %%
-crowds = neighbours.top_k(y, rotated, 50).scores  # each target's cosines to its nearest sources
+crowds = neighbours.top_k(y, rotated, 50).scores  # each target's nearest sources
 choices = {"cosine": neighbours.top_k(rotated, y, 1).rows[:, 0]}
 for k in (1, 2, 5, 10, 20, 50):
     r_y = crowds[:, :k].mean(1)

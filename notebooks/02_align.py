@@ -31,11 +31,11 @@ from biospere_lib.companion.experiments import Story, load_example
 from biospere_lib.companion.figures import (
     Points,
     bars,
-    cloud_film,
+    curves,
     describe,
     diagram,
-    far_apart,
     library_code,
+    pair_film,
     panels,
     scatter,
 )
@@ -138,15 +138,14 @@ describe(story.example, story)
 # %% tags=["hide-input"]
 drawn = story.training["movie"]
 sources, translations = drawn["words"]
-named = far_apart(drawn["targets"][:20])
+moments = ["0, with no map"]
+moments += [f"{step:,}: {right:.0f}% right" for step, right in zip(kept["step"], kept["precision"])]
+targets = Points(drawn["targets"], translations)
 frames = {
-    f"{step:,}: {right:.0f}% right": {
-        "mapped source": Points(places, sources, named),
-        "target": Points(drawn["targets"], translations, named),
-    }
-    for step, right, places in zip(kept["step"], kept["precision"], drawn["frames"])
+    moment: {"mapped source": Points(places, sources), "target": targets}
+    for moment, places in zip(moments, drawn["frames"])
 }
-cloud_film(frames, "Step ", "The target's first principal axis", "Its second")
+pair_film(frames, "Step ", "The target's first principal axis", "Its second")
 
 # %% [markdown] tags=["caption"]
 # The run that was kept, seen in two of its dimensions. Press Play. The orange target words stand
@@ -190,29 +189,29 @@ library_code(neighbours.match, "cosines, back_cosines", "criterion =")
 
 
 # %% tags=["hide-input"]
-def each_run(across, up):
-    def points(run, name):
-        labels = [f"{name}, step {step:,}" for step in run["step"]]
-        best = run["criterion"].index(max(run["criterion"]))
-        return Points(list(zip(run[across], run[up])), labels, [best] if run is kept else [])
-
-    names = ["kept" if run is kept else f"run {n}" for n, run in enumerate(runs, 1)]
-    return {name: points(run, name) for name, run in zip(names, runs)}
+def checkpoints(runs):
+    return [point for run in runs for point in zip(run["criterion"], run["precision"])]
 
 
-scatter(each_run("criterion", "precision"), "Criterion, which needs no gold", "Right (%)")
+others = [run for run in runs if run is not kept]
+labels = [f"step {step:,}" for step in kept["step"]]
+chosen = [kept["criterion"].index(max(kept["criterion"]))]
+groups = {
+    "the kept run": Points(checkpoints([kept]), labels, chosen),
+    "the others": Points(checkpoints(others)),
+}
+scatter(groups, "Criterion, which needs no gold", "Right (%)")
 
 # %% [markdown] tags=["caption"]
 # Every checkpoint of every run. The criterion picks the mark that is furthest to the right. It is a
 # good guide if that mark is also near the top.
 
 # %% tags=["remove-input"]
-checkpoints = [point for run in runs for point in zip(run["criterion"], run["precision"])]
 record(
     gold=story.example.gold.name,
     converged=story.training["converged"],
-    precision=max(checkpoints)[1],
-    best_precision=max(right for _, right in checkpoints),
+    precision=kept["precision"][chosen[0]],
+    best_precision=max(right for _, right in checkpoints(runs)),
     runs=len(runs),
     failed_runs=sum(max(run["precision"]) < 5 for run in runs),
     last_step=max(run["step"][-1] for run in runs),
@@ -231,11 +230,17 @@ record(
 # stops when one has jumped clear. If none has found anything, it starts a new batch.
 
 # %% tags=["hide-input"]
-scatter(each_run("step", "criterion"), "Step", "Criterion").update_traces(mode="lines+markers+text")
+named = {"the kept run": kept} | {f"other {n}": run for n, run in enumerate(others, 1)}
+figure = curves(
+    {name: (run["step"], run["criterion"]) for name, run in named.items()}, "Step", "Criterion"
+)
+for line in figure.data[1:]:
+    line.update(line_color="#999", marker={"color": "#999", "symbol": "circle"}, showlegend=False)
+figure
 
 # %% [markdown] tags=["caption"]
-# The criterion of each run as it trains. Look for a line that pulls away from the rest. A line that
-# ends early is a run that was dropped.
+# The criterion of each run as it trains. Look for a line that pulls away from the grey ones. A line
+# that ends early is a run that was dropped.
 
 # %% [markdown]
 # Of these {{runs}} runs, {{failed_runs}} never got one word in twenty right. Training ended at step

@@ -31,12 +31,11 @@ from biospere_lib.companion.experiments import Story, load_example
 from biospere_lib.companion.figures import (
     Points,
     bars,
-    cloud_film,
     describe,
     diagram,
-    far_apart,
     library_code,
     lines,
+    pair_film,
 )
 from biospere_lib.companion.recording import begin, record
 from biospere_lib.core.maps import Space, procrustes
@@ -182,15 +181,14 @@ def places(rows, matrix):
     return positions / positions[:, 0].std()
 
 
-named = far_apart(places(x[shown[:20, 0]], of_x["whitened"]), 5)
 frames = {
     name: {
-        "source": Points(places(x[shown[:, 0]], of_x[name]), sources, named),
-        "target": Points(places(y[shown[:, 1]], of_y[name]), targets, named),
+        "source": Points(places(x[shown[:, 0]], of_x[name]), sources),
+        "target": Points(places(y[shown[:, 1]], of_y[name]), targets),
     }
     for name in spaces
 }
-cloud_film(
+pair_film(
     frames,
     "Now ",
     f"Axis 1, correlation {s[0]:.2f}",

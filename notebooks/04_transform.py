@@ -36,13 +36,12 @@ from biospere_lib.companion.experiments import Story, load_example
 from biospere_lib.companion.figures import (
     Points,
     bars,
-    cloud_film,
     describe,
     diagram,
-    far_apart,
     heatmap_film,
     library_code,
     lines,
+    pair_film,
 )
 from biospere_lib.companion.recording import begin, record
 from biospere_lib.core.draws import Draws
@@ -76,7 +75,7 @@ def planted(degrees):
 
 
 truth = planted(25)
-points = torch.cat([truth + 0.02 * draws.normal(120, 2), 9 * draws.uniform(30, 2) - 4])
+points = torch.cat([truth + 0.02 * draws.normal(120, 2), 6 * draws.uniform(30, 2) - 2.5])
 
 # %% [markdown]
 # ## The model
@@ -96,8 +95,9 @@ library_code(expectation, "log_gaussian =", "log_uniform =")
 library_code(expectation, "for rows, exponents", "log_density[rows] =")
 
 # %% [markdown]
-# The code works with logarithms, because in hundreds of dimensions $(2\pi\sigma^2)^{d/2}$ does not
-# fit in a float. It also takes a block of points at a time, to save memory.
+# The code works with logarithms (some in base 2, which is what `_BITS` is for), because in hundreds
+# of dimensions $(2\pi\sigma^2)^{d/2}$ does not fit in a float. It also takes a block of points at a
+# time, to save memory.
 #
 # All the centroids move by one shared map, which is what *coherent* means. We want the map under
 # which the data is likeliest, so we lower this loss (equation 4), of which the code reports the
@@ -135,7 +135,7 @@ library_code(expectation, "of_data[rows] =", "weighted[rows] =")
 # \end{aligned}$$
 
 # %%
-library_code(maximisation, "centroids, data = ", "variance = ")
+library_code(maximisation, "centroids, data = ", "variance = float")
 
 # %% [markdown]
 # That formula is the *affine* kind, in which $B$ is any matrix. The other branch is the
@@ -155,12 +155,11 @@ def error(motion, goal=truth):
 history = register(points).history
 
 # %% tags=["hide-input"]
-named = far_apart(truth, 5)
 moments = {f"{n}: σ = {one.variance**0.5:.2f}": one for n, one in enumerate(history, 1)}
 poses = {"0": centroids} | {label: one.motion(centroids) for label, one in moments.items()}
-data_cloud = Points(points, names + ["stray"] * 30, named)
-cloud_film(
-    {n: {"centroids": Points(at, names, named), "data": data_cloud} for n, at in poses.items()},
+data_cloud = Points(points, names + ["stray"] * 30)
+pair_film(
+    {n: {"centroids": Points(at, names), "data": data_cloud} for n, at in poses.items()},
     "EM step ",
 )
 
@@ -176,7 +175,7 @@ def soft_matching(moved, points, variance):
     return (torch.cdist(points, moved).square() / (-2 * variance)).softmax(1)
 
 
-near = (truth - truth[named[1]]).norm(dim=1).argsort()[:12]
+near = (truth - truth[0]).norm(dim=1).argsort()[:12]
 labels = [names[row] for row in near]
 frames = {
     label: (
@@ -186,12 +185,13 @@ frames = {
     )
     for label, one in moments.items()
 }
-heatmap_film(frames, "EM step ", "probability")
+visible = (n for n, (p, _, _) in enumerate(frames.values()) if p.max() > 0.3)
+heatmap_film(frames, "EM step ", "probability", first=next(visible, 0))
 
 # %% [markdown] tags=["caption"]
 # The soft matches of twelve neighbouring words in the same run, with a row for each data point and
-# a column for each centroid. They begin too thinly spread to see, and tighten as σ falls. The
-# diagonal is the right answer.
+# a column for each centroid. Slide left, to where σ is large, and they spread too thinly to see.
+# Slide right, and they tighten. The diagonal is the right answer.
 
 # %%
 record(
@@ -248,7 +248,8 @@ shared_by = [sharing(d) for d in widths]
 describe(example, story)
 
 # %% tags=["hide-input"]
-lines(widths, {"centroids": shared_by}, "Dimensions", "Centroids that share a word", log_x=True)
+figure = lines(widths, {"centroids": shared_by}, "Dimensions", "Centroids that share a word", True)
+figure.update_yaxes(type="log", tickformat=",~g", dtick=1)
 
 # %% [markdown] tags=["caption"]
 # How soft the matching is after three steps. Squared distances add up over the dimensions, so the

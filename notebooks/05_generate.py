@@ -114,15 +114,17 @@ panels(
     range(1, len(scores) + 1),
     {
         "Criterion": {"criterion": [one.criterion for one in climb.history]},
-        "Pairs handed on": {"pairs": [len(one.pairs) for one in climb.history]},
-        "Right (%)": {"gold words": scores},
+        "Pairs right (%)": {
+            "pairs handed on": [example.share_right(one.pairs) for one in climb.history]
+        },
+        "Words right (%)": {"gold words": scores},
     },
     "Round",
 )
 
 # %% [markdown] tags=["caption"]
-# The loop, round by round. It can see the top two panels, and never the bottom one. Check whether
-# the round with the highest criterion is also the one with the best score.
+# The loop, round by round. It can see the top panel, and never the other two. Check whether the
+# round with the highest criterion is also the one with the best score.
 
 # %% tags=["remove-input"]
 whole = story.scores(3) | {"Generate": example.score(climb.result.space)}
@@ -162,10 +164,15 @@ table(["Change", "Word", "Round 1", f"Round {len(results)}"], gained[:6] + lost[
 few = story.pairs[: max(8, x.shape[1] // 2)]
 grown = [few] + [one.pairs for one in loop(few, rounds).history]
 
+# %%
+record(
+    starved_from=len(few), starved_to=len(grown[-1]), starved_right=example.share_right(grown[-1])
+)
+
 # %% tags=["hide-input"]
 rows = example.familiar(400)[:, 0]
 places = x[rows] @ principal_axes(x)[1][:, :2]
-named = far_apart(places[:20], 7)
+named = far_apart(places, among=20)
 
 
 def by_fate(pairs):
@@ -182,8 +189,11 @@ def by_fate(pairs):
     }
 
 
-frames = {f"{n}: {len(pairs):,} pairs": by_fate(pairs) for n, pairs in enumerate(grown)}
-film = cloud_film(frames, "Round ", "The source's first principal axis", "Its second", paired=False)
+frames = {
+    f"{n}: {len(pairs):,} pairs, {example.share_right(pairs):.0f}% right": by_fate(pairs)
+    for n, pairs in enumerate(grown)
+}
+film = cloud_film(frames, "Round ", "The source's first principal axis", "Its second")
 for frame in (film, *film.frames):
     frame.data[2].marker.update(color="#999", symbol="circle-open")
 film
@@ -192,6 +202,10 @@ film
 # Some source words, coloured by what the dictionary says of them in each round. Press Play, and
 # watch the empty circles fill as words find partners. A wrong pair is not for ever, since each
 # round induces the whole dictionary afresh.
+
+# %% [markdown]
+# The starved loop went from {{starved_from}} pairs to {{starved_to}}, of which about
+# {{starved_right:.0f}}% are right.
 
 # %% [markdown]
 # ## It only amplifies
@@ -205,9 +219,6 @@ astray = loop(wrong, 2).history[-1]
 
 # %%
 record(
-    starved_from=len(few),
-    starved_to=len(grown[-1]),
-    starved_right=example.share_right(grown[-1]),
     wrong_pairs=len(astray.pairs),
     wrong_criterion=astray.criterion,
     wrong_precision=example.score(astray.space),
@@ -215,10 +226,9 @@ record(
 )
 
 # %% [markdown]
-# The starved loop went from {{starved_from}} pairs to {{starved_to}}, of which about
-# {{starved_right:.0f}}% are right. The shuffled one has {{wrong_pairs}} pairs after two rounds, and
-# gets {{wrong_precision}}% of the gold words right. Its criterion is {{wrong_criterion:.2f}}, where
-# our real run ends at {{last_criterion:.2f}}.
+# The shuffled loop has {{wrong_pairs}} pairs after two rounds, and gets {{wrong_precision}}% of the
+# gold words right. Its criterion is {{wrong_criterion:.2f}}, where our real run ends at
+# {{last_criterion:.2f}}.
 
 # %% [markdown]
 # The loop fits whatever it is given, and always ends with a dictionary and a criterion. Neither
@@ -230,8 +240,9 @@ record(
 bars(whole, {"right": whole.values()}, "Words right (%)")
 
 # %% [markdown] tags=["caption"]
-# The paper's whole method, stage by stage, as `biospere align --method biospere` runs it. See which
-# stage makes the leap, and which ones polish.
+# The paper's whole method, stage by stage, as `biospere align --method biospere` runs it. The last
+# bar is the preset's own result, which need not be the last round's. See which stages make the
+# leap, and which only polish.
 
 # %% [markdown]
 # In our run BioSpere went from {{precision_before}}% to {{precision}}%, with no dictionary and no

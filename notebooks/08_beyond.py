@@ -29,11 +29,10 @@ from biospere_lib.companion.experiments import load_example
 from biospere_lib.companion.figures import (
     Points,
     bars,
-    cloud_film,
     describe,
     diagram,
-    far_apart,
     library_code,
+    pair_film,
     panels,
     table,
 )
@@ -155,17 +154,16 @@ panels(
 shown, plane = example.familiar(150), principal_axes(y)[1][:, :2]
 sources, targets = example.spelt(shown)
 goals = y[shown[:, 1]] @ plane
-named = far_apart(goals[:20])
 frames = {
     f"{one.step}: {score:.0f}% right": {
         "source": Points(
-            (y[top_k(*one.space(x[shown[:, 0]], y), 5).rows] @ plane).mean(1), sources, named
+            (y[top_k(*one.space(x[shown[:, 0]], y), 5).rows] @ plane).mean(1), sources
         ),
-        "target": Points(goals, targets, named),
+        "target": Points(goals, targets),
     }
     for one, score in zip(history, right)
 }
-cloud_film(frames, "Step ", "The target's first principal axis", "Its second")
+pair_film(frames, "Step ", "The target's first principal axis", "Its second")
 
 # %% [markdown] tags=["caption"]
 # The same start, in the target's own plane. Each source word is drawn at the mean of its five

@@ -105,7 +105,7 @@ lines(lengths, curves, "Length of the noise on each unit vector", "Right before 
 # floor, too little of the shape is left.
 
 # %% tags=["remove-input"]
-widest = max(range(len(lengths)), key=lambda n: helped[n] - alone[n])
+widest = max(range(len(lengths)), key=lambda n: (helped[n] + 1) / (alone[n] + 1))
 record(
     gold=example.gold.name,
     noise=float(lengths[widest]),
@@ -114,8 +114,8 @@ record(
 )
 
 # %% [markdown]
-# The seeds do most at a noise of {{noise:g}}, where they take the start from {{unaided}}% to
-# {{with_seeds}}%.
+# The seeds multiply the score most at a noise of {{noise:g}}, where they take the start from
+# {{unaided}}% to {{with_seeds}}%.
 
 # %% [markdown]
 # ## Signs that mislead
@@ -253,15 +253,31 @@ strips(
 
 # %% [markdown] tags=["caption"]
 # `fast` on ten pairs, with a mark for each seed, scored on MUSE's dictionaries. No setting was
-# chosen by looking at the starred pairs, so those are the fair test. The marks of a pair lie close
-# together: the seed hardly changes where a run ends.
+# chosen by looking at the starred pairs, so those are the fair test. The blue marks of a pair lie
+# close together: the seed decides whether a run aligns, and hardly where it ends.
 
 # %% [markdown]
 # On the starred pairs, {{recorded_unseen}} runs aligned. On the others, {{recorded_tuned}} did.
-# Some languages do fail, and the [measured figures](../book/figures.ipynb) show one.
 
 # %% [markdown]
-# ## What seeds buy when all goes well
+# ## What seeds buy
+#
+# Some real languages do defeat `fast`. One is Finnish against English, in the vectors that come
+# with the spaCy library.
+
+# %% tags=["hide-input"]
+cure = recorded("cure")
+say_recorded(cure)
+strips(
+    {"runs": [(f"seeds: {run['help']}", run["forward"]) for run in cure["rows"]]}, "Words right (%)"
+)
+
+# %% [markdown] tags=["caption"]
+# English into Finnish, scored on MUSE's test words. Alone, the search uses up all its starts and
+# says that it failed. With each of three random draws of 25 known pairs, the first start aligns.
+
+# %% [markdown]
+# And where the search succeeds alone?
 
 # %% tags=["hide-input"]
 seeded_runs = recorded("help")

@@ -152,7 +152,7 @@ def marks(results, pair, notable):
 
 both = {
     pair: marks(easy, pair, ["procrustes", "fast", "sinkhorn"]),
-    "spacy-en-de": marks(hard, "spacy-en-de", ["biospere", "icp", "wasserstein-procrustes"]),
+    "spacy-en-de": marks(hard, "spacy-en-de", ["biospere", "icp"]),
 }
 scatter(both, "Seconds on one thread", "Right (%), mean of both ways").update_xaxes(
     type="log", nticks=6, tickformat="~g"
@@ -249,7 +249,8 @@ bars(
 #   being told.
 # - On a hard pair, they differ more in whether they arrive than in where. So the start is what
 #   matters.
-# - A baseline counts only once it has been checked against its authors' code.
+# - A win says something only if the baseline works. We checked four against their authors' code,
+#   and the rest follow descriptions of theirs.
 # - Use `fast`, give it seeds if you have them, and use the others to
 #   [test a claim](../book/claims.ipynb).
 #

@@ -22,7 +22,7 @@ seed = 0
 device = "auto"
 preset = "quick"
 system = ""  # hybrid, artetxe or lample; with none, the preset's own
-tiny_steps = 384
+tiny_steps = 96
 
 # %%
 import random

@@ -29,7 +29,7 @@ def choose_scripts(
     if doctree and any('class="plot"' in raw.astext() for raw in doctree.findall(nodes.raw)):
         app.add_js_file("plotly.min.js", loading_method="defer")
         app.add_js_file("figures.js", loading_method="defer")
-    app.add_js_file("tables.js", loading_method="defer")
+    app.add_js_file("page.js", loading_method="defer")
 
 
 def setup(app: Sphinx) -> dict:

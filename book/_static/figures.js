@@ -46,7 +46,7 @@
     const { data, layout, frames } = JSON.parse(plot.firstElementChild.textContent);
     const { sliders, updatemenus, ...kept } = layout;
     const canvas = add(plot, "div", { role: "img", ariaLabel: "A figure" });
-    const caption = document.querySelectorAll(".figure-caption")[number];
+    const caption = document.querySelectorAll(".plot-caption")[number];
     if (caption) canvas.setAttribute("aria-labelledby", (caption.id = `figure-${number + 1}`));
     kept.height -= sliders ? 90 : 0;
     if (plot.closest(".slides")) kept.height = innerHeight * (sliders ? 0.6 : 0.65);

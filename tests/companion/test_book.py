@@ -39,7 +39,7 @@ SLIDES = [f"slides/{path.stem}" for path in chapters() if slides.has_slides(path
 HOSTILE = ["<script>window.ran=1</script>", "</script><img src=x onerror=window.ran=1>", r"$\(x\)$"]
 GIVEN = {"data": "toy", "align_steps": 40, "seeds": [0], "words": 1500}
 PARAMETERS = [part for name, value in GIVEN.items() for part in ("-p", name, value)]
-AXE = {"resultTypes": ["violations"], "preload": 0}  # it cannot preload from a file
+AXE = {"resultTypes": ["violations"], "preload": False}  # it cannot preload from a file
 CUT_OFF = (ROOT / "tests/companion/cut_off.js").read_text()
 
 
@@ -84,7 +84,7 @@ def visit(tab, path):
     count = path.read_text("utf-8").count('class="plot"')
     expect(tab.locator(".js-plotly-plot .plot-container")).to_have_count(count)
     expect(tab.locator(".math:not(:has(mjx-container)), [data-mjx-error]")).to_have_count(0)
-    expect(tab.locator(".figure-caption")).to_have_count(count)
+    expect(tab.locator(".plot-caption")).to_have_count(count)
     return count
 
 

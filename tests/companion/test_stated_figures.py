@@ -122,6 +122,11 @@ def few_seeds_add_little():
     )
 
 
+def few_seeds_cure_finnish():
+    (alone,), helped = runs("cure", help="none"), runs("cure", help="25 pairs")
+    return not alone["aligned"] and [(r["aligned"], r["starts"]) for r in helped] == [(True, 1)] * 3
+
+
 def arriving_matters_most():
     table, pair = Results("spacy-table1"), "spacy-en-de"
     failures, arrivals = (
@@ -139,15 +144,13 @@ def refinement_forgives():
     return poor + 20 < whole < rescued + 2
 
 
-COMPARISONS = {
-    "book/intro.py": ("adds a quicker method called `fast`", fast_is_quicker),
-    "notebooks/07_ablation.py": ("and forgives a poor start", refinement_forgives),
-    "notebooks/10_failure.py": ("25 pairs add little", few_seeds_add_little),
-    "notebooks/11_methods.py": (
-        "differ more in whether they arrive than in where",
-        arriving_matters_most,
-    ),
-}
+COMPARISONS = [
+    ("book/intro.py", "adds a quicker method called `fast`", fast_is_quicker),
+    ("notebooks/07_ablation.py", "and forgives a poor start", refinement_forgives),
+    ("notebooks/10_failure.py", "25 pairs add little", few_seeds_add_little),
+    ("notebooks/10_failure.py", "25 known pairs, the first start aligns", few_seeds_cure_finnish),
+    ("notebooks/11_methods.py", "more in whether they arrive than in where", arriving_matters_most),
+]
 
 
 def missing_from_the_readme():
@@ -169,9 +172,8 @@ def test_a_changed_record_is_noticed(monkeypatch):
     assert any("CPD" in sentence for sentence in missing_from_the_readme())
 
 
-@pytest.mark.parametrize("page", COMPARISONS)
-def test_a_typed_comparison_is_true_of_the_records(page):
-    words, is_true = COMPARISONS[page]
+@pytest.mark.parametrize(("page", "words", "is_true"), COMPARISONS)
+def test_a_typed_comparison_is_true_of_the_records(page, words, is_true):
     assert words in prose(ROOT / page)
     assert is_true()
 

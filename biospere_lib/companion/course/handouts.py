@@ -17,6 +17,7 @@ from ..runner.sources import book_root, chapters
 
 LINK = re.compile(r"\[([^][]+)\]\((?!https?:)([^()\s]+)\)")
 """A link to another place in the book."""
+BLANK = "raise NotImplementedError  # write your code in place of this line"
 SHOWING = "record(", "describe(", "diagram(", "library_code(", "say_recorded("
 INSTALLING = """\
 **To run this notebook**, install BioSpere with Python 3.14 or later. In its source folder, run
@@ -63,7 +64,7 @@ def handout(
         if cell.cell_type == "markdown":
             cell.source = LINK.sub(relinked, cell.source)
         elif tagged(cell, "solution") and not solutions:
-            cell.source, cell.metadata.tags = _blank(cell.source), ["answer"]
+            cell.source, cell.metadata.tags = f"{signature(cell.source)}\n    {BLANK}", ["answer"]
     terms = (f"### {LINK.sub(r'\1', glossary[term])}" for term in sorted(used))
     cells += [new_markdown_cell("\n\n".join(["## Terms in this chapter", *terms]))] * bool(used)
     cells[1:1] = [new_markdown_cell(INSTALLING)] * alone
@@ -82,14 +83,11 @@ def _glossary() -> dict[str, str]:
     return {entry.splitlines()[0].lower().replace(" ", "-"): entry.strip() for entry in entries}
 
 
-def _blank(solution: str) -> str:
-    """A function's signature and docstring."""
+def signature(solution: str) -> str:
+    """A function's first line and its docstring."""
     (function,) = ast.parse(solution).body
     assert isinstance(function, ast.FunctionDef)
-    head = solution.splitlines()[: function.body[0].end_lineno]
-    return "\n".join(
-        [*head, "    raise NotImplementedError  # write your code in place of this line"]
-    )
+    return "\n".join(solution.splitlines()[: function.body[0].end_lineno])
 
 
 def _folded(cell: NotebookNode) -> NotebookNode:

@@ -80,7 +80,8 @@ class Kernel(ExitStack):
         return result
 
     def _start(self) -> None:
-        executor = _Executor(nb=new_notebook(), kernel_name="python3", shutdown_kernel="immediate")
+        executor = _Executor(kernel_name="python3", shutdown_kernel="immediate")
+        executor.nb = new_notebook()
         executor.iopub_timeout, executor.log = 2, logging.Logger("marking", logging.CRITICAL)
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         env = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}

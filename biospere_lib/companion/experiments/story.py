@@ -111,11 +111,12 @@ def _course(example: Example, run: Run) -> Row:
 
 
 def _movie(example: Example, run: Run) -> Row:
-    """Some gold pairs on the target's first two principal axes, at each checkpoint."""
+    """Some gold pairs on the target's first two principal axes: with no map, and at each checkpoint."""
     sources, targets = (pairs := example.familiar(DRAWN_WORDS)).T
     y = run.best.directions[0].target(example.y)
     plane = principal_axes(y)[1][:, :2]
-    frames = (one.directions[0].source(example.x[sources]) for one in run.history)
+    spaces = run.best.reduction, *(one.directions[0] for one in run.history)
+    frames = (space.source(example.x[sources]) for space in spaces)
     return {
         "words": example.spelt(pairs),
         "targets": (y[targets] @ plane).tolist(),

@@ -3,7 +3,7 @@
 import html
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import cycle
+from itertools import chain, cycle, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from torch import Tensor
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F7FD4", "#999999")
 """Okabe and Ito's palette for colour-blind readers, less its black. The source is always first."""
 SYMBOLS = ("circle", "diamond", "square", "x", "triangle-up", "cross", "star", "triangle-down")
+MOST_NAMES = 6
 type Series = Mapping[str, Any]
 
 
@@ -63,7 +64,7 @@ def styled(figure: go.Figure, x_title: str, y_title: str, height: int = 380) -> 
         yaxis_title=y_title,
     )
     axis = {"automargin": True, "zeroline": False, "gridcolor": "#eee", "title_standoff": 8}
-    return figure.update_xaxes(**axis).update_yaxes(**axis)
+    return figure.update_xaxes(**axis).update_yaxes(**axis, ticklabelstandoff=5)
 
 
 def _trace(name: str, x: Any, y: Any, hover: str, kind: Any = go.Scatter, **look: Any) -> Any:
@@ -114,7 +115,13 @@ def bars(labels: Iterable[object], series: Series, x_title: str) -> go.Figure:
     height = 110 + len(names) * (16 + 18 * len(series))
     figure = styled(go.Figure(traces), x_title, "", height).update_layout(margin_r=40)
     figure.update_traces(orientation="h", textposition="outside", cliponaxis=False)
-    figure.update_traces(texttemplate="%{x:,.3~r}")
+    lengths = np.concatenate([trace.x for trace in traces])
+    decimals = 0 if (lengths % 1 == 0).all() else 1 if abs(lengths).max() > 1 else 2
+    figure.update_traces(texttemplate=f"%{{x:,.{decimals}f}}")
+    if lengths.min() < 0:  # its number needs room on the left
+        figure.update_xaxes(
+            range=(lengths.min() - 0.25 * np.ptp([0, *lengths]), max(0, lengths.max()))
+        )
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
 
 
@@ -129,33 +136,36 @@ def strips(groups: Mapping[str, Sequence[tuple[str, float]]], x_title: str) -> g
     return figure.update_yaxes(type="category", autorange="reversed", tickfont_size=11)
 
 
-def far_apart(positions: Any, count: int = 6) -> list[int]:
-    """Rows of points whose names would not collide, beginning with the first."""
-    places = numbers(positions)
+def far_apart(*places: Any, among: int | None = None) -> list[int]:
+    """Rows, `among` the first, whose names would not collide in any of the `places` they stand in."""
+    stack = np.stack([numbers(one) for one in places], 1)
     # Names are wide and low, so a gap upwards is worth more than one across.
-    places = places / (np.ptp(places, axis=0) + 1e-9) * [1, 3]
+    stack = (stack / (np.ptp(stack, axis=(0, 1)) + 1e-9) * [1, 3])[:among]
     chosen = [0]
-    while len(chosen) < count:
-        gaps = np.abs(places[:, None] - places[chosen]).max(2).min(1)
-        if gaps.max() < 0.3:
+    while len(chosen) < MOST_NAMES:
+        others = stack[chosen].reshape(-1, 2)
+        gaps = np.abs(stack[:, :, None] - others).max(3).min((1, 2))
+        if gaps.max() < 0.25:
             break
         chosen.append(int(gaps.argmax()))
     return chosen
 
 
-def clouds(groups: Mapping[str, Points], middle: float) -> list[go.Scatter]:
-    """Names lean towards the `middle` of the x axis, so that they stay inside the figure."""
+def clouds(
+    groups: Mapping[str, Points], middle: float, below: Sequence[Any] = ()
+) -> list[go.Scatter]:
+    """Names lean towards the `middle` of the x axis, and stand above their points unless `below`."""
     traces = []
-    for (name, points), mark, side in zip(groups.items(), _marks(), cycle(("top", "bottom"))):
+    for (name, points), mark, lower in zip(groups.items(), _marks(), chain(below, repeat(False))):
         x, y = numbers(points.positions).reshape(-1, 2).T
-        labels, named = as_text(points.labels), [n in points.named for n in range(len(x))]
+        labels, named = as_text(points.labels), np.isin(np.arange(len(x)), points.named)
+        places = np.where(lower, "bottom ", "top ") + np.where(x > middle, "left", "right")
         look = {
             "mode": "markers+text",
-            "marker": mark
-            | {"opacity": [1 if on else 0.45 if any(named) else 0.7 for on in named]},
+            "marker": mark | {"opacity": np.where(named, 1, 0.5 if named.any() else 0.7).tolist()},
             "hovertext": labels,
-            "text": [label * on for label, on in zip(labels, named)],
-            "textposition": [f"{side} {'left' if at > middle else 'right'}" for at in x],
+            "text": [label if is_named else "" for label, is_named in zip(labels, named)],
+            "textposition": places.tolist(),
             "textfont_weight": 600,
             "cliponaxis": False,
         }

@@ -1,41 +1,65 @@
 """Figures to play with. They need no kernel: a slider steps through frames that are already drawn."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from .charts import Points, as_text, bars, clouds, extent, numbers, styled
+from .charts import Points, as_text, bars, clouds, extent, far_apart, numbers, styled
 
+NAMED_AMONG = 60
+"""The first rows hold the words that a reader is likeliest to know."""
 # The scale fades to nothing, so that it suits a light page and a dark one.
 SHADES = [[0, "rgba(30,130,210,0.04)"], [0.45, "rgba(30,130,210,0.4)"], [1, "rgba(10,105,200,1)"]]
 
 
 def cloud_film(
-    frames: Mapping[Any, Mapping[str, Points]],
-    prefix: str,
-    x_title: str = "",
-    y_title: str = "",
-    paired: bool = True,
+    frames: Mapping[Any, Mapping[str, Points]], prefix: str, x_title: str = "", y_title: str = ""
 ) -> go.Figure:
-    """Clouds on axes that stay put. If two are `paired`, lines join their named points."""
+    """Clouds on axes that stay put."""
+    return _cloud_film(frames, clouds, prefix, x_title, y_title)
+
+
+def pair_film(
+    frames: Mapping[Any, Mapping[str, Points]], prefix: str, x_title: str = "", y_title: str = ""
+) -> go.Figure:
+    """Two clouds whose rows are partners, as far as both go. Some pairs are named, and joined."""
+    stills = list(frames.values())
+    places = [numbers(p.positions) for groups in (stills[0], stills[-1]) for p in groups.values()]
+    named = far_apart(*(one[: min(map(len, places))] for one in places), among=NAMED_AMONG)
+    figure = _cloud_film(frames, partial(_joined, named), prefix, x_title, y_title)
+    return figure.update_layout(meta={"glides": True})
+
+
+def _cloud_film(
+    frames: Mapping[Any, Mapping[str, Points]],
+    draw: Callable,
+    prefix: str,
+    x_title: str,
+    y_title: str,
+) -> go.Figure:
     across, up = extent(points for groups in frames.values() for points in groups.values())
-    drawn = {
-        label: clouds(groups, across.mean()) + ([_links(*groups.values())] if paired else [])
-        for label, groups in frames.items()
-    }
+    drawn = {label: draw(groups, across.mean()) for label, groups in frames.items()}
     figure = styled(_with_slider(drawn, prefix), x_title, y_title, 540)
-    return figure.update_layout(xaxis_range=across, yaxis_range=up, meta={"glides": paired})
+    return figure.update_layout(xaxis_range=across, yaxis_range=up)
 
 
-def _links(first: Points, second: Points) -> go.Scatter:
-    ends = [numbers(points.positions)[list(first.named)] for points in (first, second)]
+def _joined(named: list[int], groups: Mapping[str, Points], middle: float) -> list[go.Scatter]:
+    sides = [numbers(points.positions) for points in groups.values()]
+    ends = [side[named] for side in sides]
     x, y = np.stack([*ends, np.full_like(ends[0], np.nan)], 1).reshape(-1, 2).T
-    line = {"color": "#888", "width": 1.5}
-    return go.Scatter(
-        x=x, y=y, mode="lines", line=line, meta="links", showlegend=False, hoverinfo="skip"
-    )
+    look = {"line": {"color": "#888", "width": 1.5}, "showlegend": False, "hoverinfo": "skip"}
+    # Of two partners, the lower is named below, so that their names keep apart.
+    below = [np.zeros(len(side), bool) for side in sides]
+    below[0][named] = ends[0][:, 1] < ends[1][:, 1]
+    below[1][named] = ~below[0][named]
+    marked = {name: points._replace(named=named) for name, points in groups.items()}
+    return [
+        *clouds(marked, middle, below),
+        go.Scatter(x=x, y=y, mode="lines", meta="links", **look),
+    ]
 
 
 def bar_film(

@@ -35,9 +35,9 @@ def execute_all(
     }
     names = {source: _cache_name(notebooks[source], own[source]) for source in notebooks}
     stale = [source for source in notebooks if not (cache_folder() / names[source]).exists()]
-    # The chapters that share the CycleGAN would only wait for the first of them.
+    # The chapters that share the CycleGAN would only wait for the first of them. The last is long.
     waiting = [source for source in stale if "Story(" in _code(notebooks[source])]
-    stale = waiting[:1] + [source for source in stale if source not in waiting] + waiting[1:]
+    stale = waiting[:1] + [source for source in stale if source not in waiting] + waiting[:0:-1]
     threads = max(1, (os.process_cpu_count() or 1) // min(WORKERS, len(stale) or 1))
     with ProcessPoolExecutor(WORKERS, get_context("spawn")) as pool:
         jobs = {

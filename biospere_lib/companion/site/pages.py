@@ -6,12 +6,12 @@ The sources are plain Markdown with cell tags, so that they read well in Jupyter
 import re
 from collections.abc import Iterator
 from copy import deepcopy
-from itertools import count, groupby
+from itertools import count, islice
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from ..course.handouts import hides_code
+from ..course.handouts import hides_code, signature
 from ..runner.execution import tagged
 from .shown import reader_outputs
 from .slides import has_slides
@@ -32,9 +32,7 @@ def as_page(notebook: NotebookNode, stem: str | None, solutions: bool = True) ->
             if not stem or hides_code(cell):
                 cell.metadata.tags.append("remove-input")
         elif tagged(cell, "caption"):
-            cell.source = (
-                f"```{{div}} figure-caption\n**Figure {next(numbers)}.** {cell.source}\n```"
-            )
+            cell.source = f"```{{div}} plot-caption\n**Figure {next(numbers)}.** {cell.source}\n```"
     if stem:
         page.cells = _chapter(page.cells, stem, solutions)
     return page
@@ -55,19 +53,22 @@ def _chapter(cells: list[NotebookNode], stem: str, solutions: bool) -> list[Note
 
 
 def _with_exercises(cells: list[NotebookNode], solutions: bool) -> Iterator[NotebookNode]:
-    for is_solution, group in groupby(cells, lambda cell: tagged(cell, "solution")):
-        if not is_solution:
-            yield from (_boxed(cell) for cell in group if not tagged(cell, "check"))
-        elif solutions:
-            code, why = (cell.source for cell in group)
-            options = ":class-container: solution"
-            yield new_markdown_cell(
-                f"````{{dropdown}} Solution\n{options}\n```python\n{code}\n```\n{why}\n````"
-            )
+    """An exercise is four cells: the task, the solution, its explanation and the check."""
+    rest = iter(cells)
+    for cell in rest:
+        if not tagged(cell, "exercise"):
+            yield cell
+            continue
+        code, why, _ = (one.source for one in islice(rest, 3))
+        _, title, task = re.split(r"\.?\*\*\s*", cell.source, maxsplit=2)
+        yield _box(f"{{admonition}} {title}\n:class: exercise", task, _fenced(signature(code)))
+        if solutions:
+            yield _box("{dropdown} Solution\n:class-container: solution", _fenced(code), why)
 
 
-def _boxed(cell: NotebookNode) -> NotebookNode:
-    if tagged(cell, "exercise"):
-        _, title, task = re.split(r"\*\*\s*", cell.source, maxsplit=2)
-        cell.source = f"````{{admonition}} {title.rstrip('.')}\n:class: exercise\n\n{task}\n````"
-    return cell
+def _box(directive: str, *blocks: str) -> NotebookNode:
+    return new_markdown_cell("\n\n".join([f"````{directive}", *blocks, "````"]))
+
+
+def _fenced(code: str) -> str:
+    return f"```python\n{code}\n```"

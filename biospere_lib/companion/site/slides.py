@@ -46,7 +46,7 @@ def _slides(cells: list[NotebookNode]) -> Iterator[str]:
     for cell, after in zip(cells, [*cells[1:], cells[-1]]):
         if cell.cell_type == "code":
             if tagged(after, "caption"):
-                yield f'{heading}{_shown(cell)}<div class="figure-caption">{_html(after.source)}</div>'
+                yield f'{heading}{_shown(cell)}<div class="plot-caption">{_html(after.source)}</div>'
             continue
         blocks = cell.source.split("\n\n")
         for before, block in zip(["", *blocks], blocks):

@@ -4,7 +4,7 @@ The original zeroes each score with probability 1 - p and takes the best that is
 the best with probability p, the second with p(1 - p), and so on, so we draw the place directly.
 Seeds replace the profiles.
 
-The stochastic rounds use 4,000 words and not 20,000, and less patience, which can only hurt it.
+The stochastic rounds use 4,000 words and not 20,000, and less patience.
 """
 
 import math

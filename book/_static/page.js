@@ -12,3 +12,7 @@ for (const table of document.querySelectorAll("article table")) {
   addEventListener("resize", fit);
   new MutationObserver(fit).observe(table, { childList: true, subtree: true });
 }
+
+// The theme gives these a spoken name that differs from their visible one, which defeats voice control.
+for (const control of document.querySelectorAll("article summary, .search-button-field")) control.removeAttribute("aria-label");
+for (const icon of document.querySelectorAll(".theme-switch-button > *")) icon.ariaHidden = true;
