@@ -10,6 +10,7 @@
 data = "bert-en-de"
 seed = 0
 device = "auto"
+preset = "quick"
 
 # %% [markdown]
 # # Word explorer
@@ -24,9 +25,11 @@ device = "auto"
 from biospere_lib.companion.experiments import load_example
 from biospere_lib.companion.figures import describe
 from biospere_lib.companion.figures.words import explorer
+from biospere_lib.companion.recording import begin
 
+begin("explorer", globals())
 example = load_example(data, device)
-describe(example, alignment := example.fitted(seed))
+describe(example, alignment := example.fitted(seed, preset))
 explorer(alignment, example.dataset.languages, example.spelt(example.familiar(1))[0][0])
 
 # %% [markdown]

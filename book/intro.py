@@ -10,6 +10,7 @@
 data = "bert-en-de"
 seed = 0
 device = "auto"
+preset = "quick"
 
 # %% [markdown]
 # # Translation without a dictionary
@@ -23,10 +24,11 @@ device = "auto"
 from biospere_lib.companion.experiments import load_example
 from biospere_lib.companion.figures import describe, diagram
 from biospere_lib.companion.figures.words import before_and_after
-from biospere_lib.companion.recording import record
+from biospere_lib.companion.recording import begin, record
 
+begin("intro", globals())
 example = load_example(data, device)
-alignment = example.fitted(seed)
+alignment = example.fitted(seed, preset)
 record(seconds=alignment.report["seconds"], precision=example.score_of(alignment))
 before_and_after(example, alignment)
 

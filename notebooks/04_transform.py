@@ -23,7 +23,7 @@ device = "auto"
 preset = "quick"
 align_steps = 0  # 0 leaves it to the preset
 outliers = 0.2  # the weight w of the uniform component, in our experiments
-steps = 40  # EM steps in two dimensions
+steps = 50  # EM steps in two dimensions
 words = 10000  # most frequent words in the real clouds
 
 # %%
@@ -75,7 +75,7 @@ def planted(degrees):
 
 
 truth = planted(25)
-points = torch.cat([truth + 0.02 * draws.normal(120, 2), 6 * draws.uniform(30, 2) - 2.5])
+points = torch.cat([truth + 0.02 * draws.normal(120, 2), 9 * draws.uniform(30, 2) - 4])
 
 # %% [markdown]
 # ## The model

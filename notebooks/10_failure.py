@@ -114,8 +114,8 @@ record(
 )
 
 # %% [markdown]
-# The seeds multiply the score most at a noise of {{noise:g}}, where they take the start from
-# {{unaided}}% to {{with_seeds}}%.
+# The seeds compare best at a noise of {{noise:g}}. There the start gets {{unaided}}% right without
+# them, and {{with_seeds}}% with them.
 
 # %% [markdown]
 # ## Signs that mislead

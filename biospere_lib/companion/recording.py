@@ -1,5 +1,6 @@
 """What a chapter says of its own run, through scrapbook: its parameters and its main figures."""
 
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -8,7 +9,7 @@ import scrapbook
 from IPython.display import Markdown, display
 from torch import Tensor
 
-from .figures.prose import listing
+from .figures.prose import listing, say
 from .runner.fields import fill
 from .runner.parameters import assignments, check_common, typed
 
@@ -18,7 +19,11 @@ _recorded: dict[str, Any] = {}
 
 
 def begin(chapter: str, namespace: Mapping[str, Any]) -> None:
-    """Check and record the parameters. papermill itself accepts any name and any type."""
+    """Check and record the parameters. papermill itself accepts any name and any type.
+
+    From here on, a warning about a file is shown as a note, without the kernel's path and code.
+    """
+    warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}", "notice")
     declared, given = {}, {}
     for cell in namespace.get("In", []):
         with suppress(SyntaxError):

@@ -15,4 +15,7 @@ for (const table of document.querySelectorAll("article table")) {
 
 // The theme gives these a spoken name that differs from their visible one, which defeats voice control.
 for (const control of document.querySelectorAll("article summary, .search-button-field")) control.removeAttribute("aria-label");
-for (const icon of document.querySelectorAll(".theme-switch-button > *")) icon.ariaHidden = true;
+for (const button of document.querySelectorAll(".theme-switch-button")) {
+  button.append(Object.assign(document.createElement("span"), { className: "visually-hidden", textContent: button.ariaLabel }));
+  button.removeAttribute("aria-label");
+}

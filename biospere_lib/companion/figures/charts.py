@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 from torch import Tensor
 
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F7FD4", "#999999")
-"""Okabe and Ito's palette for colour-blind readers, less its black. The source is always first."""
+COLOURS = ("#1E82D2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F7FD4", "#999999")
+"""After Okabe and Ito's palette for colour-blind readers, to suit dark pages too. The source is first."""
 SYMBOLS = ("circle", "diamond", "square", "x", "triangle-up", "cross", "star", "triangle-down")
 MOST_NAMES = 6
 type Series = Mapping[str, Any]

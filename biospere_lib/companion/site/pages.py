@@ -24,7 +24,7 @@ def as_page(notebook: NotebookNode, stem: str | None, solutions: bool = True) ->
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
     }
     page.metadata["language_info"] = {"name": "python", "pygments_lexer": "python"}
-    numbers = (f"{int(stem[:2])}.{n}" if stem else n for n in count(1))
+    numbers = (f"**Figure {int(stem[:2])}.{n}.** " if stem else "" for n in count(1))
     for cell in page.cells:
         cell.metadata = {"tags": list(cell.metadata.get("tags", []))}
         if cell.cell_type == "code":
@@ -32,7 +32,7 @@ def as_page(notebook: NotebookNode, stem: str | None, solutions: bool = True) ->
             if not stem or hides_code(cell):
                 cell.metadata.tags.append("remove-input")
         elif tagged(cell, "caption"):
-            cell.source = f"```{{div}} plot-caption\n**Figure {next(numbers)}.** {cell.source}\n```"
+            cell.source = f"```{{div}} plot-caption\n{next(numbers)}{cell.source}\n```"
     if stem:
         page.cells = _chapter(page.cells, stem, solutions)
     return page

@@ -18,10 +18,16 @@ from .shown import reader_outputs
 
 CORE_CHAPTERS = 1, 2, 3, 4, 5, 6, 7, 8, 10
 """The others are a template and two surveys, which do not make a lecture."""
+
+
+def _for_mathjax(tex: str, options: dict) -> str:
+    return (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(escape(tex))
+
+
 _COLOURED = HtmlFormatter(nowrap=True)
 _MARKDOWN = MarkdownIt(
     "commonmark", {"highlight": lambda code, *_: highlight(code, PythonLexer(), _COLOURED)}
-).use(dollarmath_plugin, renderer=lambda tex, _: rf"\({escape(tex)}\)")
+).use(dollarmath_plugin, renderer=_for_mathjax)
 
 
 def has_slides(stem: str) -> bool:
