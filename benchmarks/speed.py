@@ -266,6 +266,14 @@ def notebooks(folder: Path, paths: argparse.Namespace) -> Rows:
             yield {"work": f"run {name}", "threads": 1, "seconds": cost["seconds"]}
 
 
+def book(folder: Path, paths: argparse.Namespace) -> Rows:
+    """From an empty cache, and then again, as after a change to the prose. It needs two cores."""
+    with mock.patch.dict(os.environ, BIOSPERE_CACHE=str(folder), BIOSPERE_DATA=""):
+        for work in ("book, with the download", "book again, with no code changed"):
+            cost = process(*BIOSPERE, "book", threads=1)
+            yield {"work": work, "threads": 2, "seconds": cost["seconds"]}
+
+
 SECTIONS = (
     english_german,
     spanish_english,
@@ -277,6 +285,7 @@ SECTIONS = (
     loading,
     large_files,
     notebooks,
+    book,
 )
 
 if __name__ == "__main__":

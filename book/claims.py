@@ -18,9 +18,9 @@
 # 10,000 most frequent words, which leaves each test word fewer rivals, and every method has its
 # [quick preset](../notebooks/11_methods.ipynb). So compare the patterns, and not the sizes.
 #
-# In these tables each GAN makes eight runs for a seed, and keeps the best by its criterion. By default
-# it goes on to 24 if those fail. So BioSpere fails here on some pairs that it aligns in [its own
-# figures](figures.ipynb), and the other GANs might also do better with more runs.
+# A GAN makes several runs for a seed, and keeps the best by its criterion. In Tables 1 and 2 each has
+# its default, which is batches of eight until one converges or 24 have failed. In Tables 3 and 4 each
+# has one batch, so it fails more often there.
 #
 # ## The verdicts
 #

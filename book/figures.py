@@ -126,7 +126,7 @@ say_recorded(benchmark)
 # product on the machine at hand. Pass the peers' checkouts with `--vecmap`, `--muse` and
 # `--fasttext`. A *product* is numpy's time for one of 10,000 × 10,000 × 300, in the same run.
 #
-# The rows for word2vec-es-en, for other methods, for generated vectors and for the notebooks were
+# The rows for word2vec-es-en, for other methods and for generated vectors were
 # measured with slower defaults and another neighbour search than today's.
 
 # %%
@@ -206,17 +206,16 @@ panels(
 # %% [markdown]
 # ## Notebooks and translators
 #
-# Chapters through `biospere run`, in order, from an empty cache. The first includes the
-# download. Those that train the CycleGAN are unmeasured.
+# The whole book on two cores, and then the chapters through `biospere run`, in order, on one thread
+# beside other work. Each begins from an empty cache, so its first row includes the download.
 
 # %%
-chapters, throughput = recorded("speed-notebooks"), recorded("mt-throughput")
+site, chapters, throughput = map(recorded, ("speed-book", "speed-notebooks", "mt-throughput"))
 table(
-    ["Work", "Seconds on one thread, beside other work"],
-    [(r["work"], round(r["seconds"])) for r in chapters["rows"]],
+    ["Work", "Seconds"], [(r["work"], round(r["seconds"])) for r in site["rows"] + chapters["rows"]]
 )
 table(
     ["Sentences a second, one thread", "Training", "Greedy", "Beam of 4"],
     [(row["system"], row["training"], row["greedy"], row["beam"]) for row in throughput["rows"]],
 )
-say_recorded(chapters, throughput)
+say_recorded(site, chapters, throughput)

@@ -23,7 +23,7 @@ device = "auto"
 preset = "quick"
 align_steps = 0  # 0 leaves it to the preset
 outliers = 0.2  # the weight w of the uniform component, in our experiments
-steps = 50  # EM steps in two dimensions
+steps = 150  # most EM steps in two dimensions
 words = 10000  # most frequent words in the real clouds
 
 # %%
@@ -144,8 +144,9 @@ library_code(maximisation, "centroids, data = ", "variance = float")
 
 
 # %%
-def register(target, w=outliers):
-    return drift(centroids, target, TransformSettings(kind="similarity", outliers=w, steps=steps))
+def register(target):
+    settings = TransformSettings(kind="similarity", outliers=outliers, steps=steps, tolerance=1e-6)
+    return drift(centroids, target, settings)
 
 
 def error(motion, goal=truth):
@@ -156,6 +157,7 @@ history = register(points).history
 
 # %% tags=["hide-input"]
 moments = {f"{n}: σ = {one.variance**0.5:.2f}": one for n, one in enumerate(history, 1)}
+moments = dict(list(moments.items())[:: -math.ceil(len(moments) / 40)][::-1])  # at most 40 frames
 poses = {"0": centroids} | {label: one.motion(centroids) for label, one in moments.items()}
 data_cloud = Points(points, names + ["stray"] * 30)
 pair_film(

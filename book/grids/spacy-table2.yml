@@ -3,4 +3,4 @@ data: [spacy-en-fi, spacy-en-ro]
 max_vocab: 20000
 rows:
   - method: [vecmap, fast]
-  - {method: [muse, adv-auto, biospere], settings: {align.restarts: 8}}
+  - {method: [muse, adv-auto, biospere]}

@@ -1,4 +1,5 @@
-# The paper's Table 3 on spaCy's vectors. BioSpere's cells are those of Table 4.
+# The paper's Table 3 on spaCy's vectors. BioSpere's cells are those of Table 4, so every GAN
+# trains one batch of eight runs, as it does there.
 data: [spacy-en-de, spacy-en-fi, spacy-en-ro]
 max_vocab: 10000
 rows:

@@ -114,7 +114,7 @@ KINDS = {
         "least squares",
     ),
     "blank": (lambda *_: None, EXERCISES, "not written"),
-    "raising": (but({"2.1": "return 1 / 0", "5.2": "return ("}), {"2.1", "5.2"}, "SyntaxError"),
+    "raising": (but({"2.1": "return 1 / 0", "5.2": "return )"}), {"2.1", "5.2"}, "SyntaxError"),
     "crashing": (but({"3.1": "import os; os._exit(1)"}), {"3.1"}, "crashed"),
     "looping": (but({"1.1": "while True: print('again')"}), {"1.1"}, "never end"),
     "stubborn": (but({"4.2": STUBBORN}), {"4.2"}, "never end"),
@@ -134,9 +134,13 @@ KINDS = {
 
 
 @pytest.mark.slow
-def test_forty_submissions_get_the_right_marks(tmp_path):
+def test_a_class_of_submissions_gets_the_right_marks(tmp_path):
+    """Each kind once, or as many students as BIOSPERE_STUDENTS says."""
+    students = int(os.environ.get("BIOSPERE_STUDENTS", len(KINDS) + 4))
     expected = {}
-    for n, (kind, (answers, lost, said, *edit)) in enumerate(islice(cycle(KINDS.items()), 36)):
+    for n, (kind, (answers, lost, said, *edit)) in enumerate(
+        islice(cycle(KINDS.items()), students - 4)
+    ):
         write_submission(tmp_path / "in" / f"{kind} {n}", answers, *edit)
         expected[f"{kind} {n}"] = set(lost), said
     but_first = {number for number in EXERCISES if not number.startswith("1.")}
@@ -152,7 +156,7 @@ def test_forty_submissions_get_the_right_marks(tmp_path):
     assert done.returncode == 0, done.stderr
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
-    assert len(rows) == 40
+    assert len(rows) == students
     for name, (lost, said) in expected.items():
         row = rows[name]
         assert {n for n in EXERCISES if row[f"exercise {n}"] == "0"} == lost, row["feedback"]
