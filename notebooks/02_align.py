@@ -79,7 +79,7 @@ library_code(cyclegan.CycleGAN.adversarial)
 #
 # Making the clouds overlap is not enough: $F$ could send *dog* to *Katze* while $G$ sends *Katze*
 # to *horse*. The [cycle loss](../book/glossary.md#cycle-loss) asks that a round trip end where it
-# began (equation 2), and a GAN that has it is a CycleGAN.
+# began (equation 2, [corrected](../book/unclear.md)), and a GAN that has it is a CycleGAN.
 #
 # $$\begin{aligned}
 # L_\text{cyc}(F, G) = {} & \mathbb{E}_x \lVert xFG - x \rVert \\

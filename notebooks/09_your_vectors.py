@@ -190,7 +190,7 @@ table(["File", "MB"], files)
 #   `biospere align en.vec de.vec --out en-de`.
 # - Read some pairs before you choose a threshold on confidence.
 # - The maps work on any vector from the same model.
-# - Every other chapter can
+# - The earlier chapters can
 #   [run on a folder of your files](../book/reference/running.md#your-own-data) too.
 #
 # ## Exercises

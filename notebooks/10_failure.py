@@ -268,9 +268,8 @@ strips(
 # %% tags=["hide-input"]
 cure = recorded("cure")
 say_recorded(cure)
-strips(
-    {"runs": [(f"seeds: {run['help']}", run["forward"]) for run in cure["rows"]]}, "Words right (%)"
-)
+labels = ["no seeds", *(f"25 pairs, draw {n}" for n in range(1, len(cure["rows"])))]
+bars(labels, {"right": [run["forward"] for run in cure["rows"]]}, "Words right (%)")
 
 # %% [markdown] tags=["caption"]
 # English into Finnish, scored on MUSE's test words. Alone, the search uses up all its starts and

@@ -49,7 +49,7 @@
     const caption = document.querySelectorAll(".plot-caption")[number];
     if (caption) canvas.setAttribute("aria-labelledby", (caption.id = `figure-${number + 1}`));
     kept.height -= sliders ? 90 : 0;
-    if (plot.closest(".slides")) [kept.height, kept.font.size] = [innerHeight * (sliders ? 0.63 : 0.68), 15];
+    if (plot.closest(".slides")) [kept.height, kept.font.size] = [innerHeight * (sliders ? 0.63 : 0.68), kept.yaxis2 ? 12 : 15];
     canvas.style.height = `${kept.height}px`;
 
     let shown = data;

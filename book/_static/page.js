@@ -2,7 +2,9 @@
 for (const table of document.querySelectorAll("article table")) {
   function fit() {
     table.classList.remove("stacked");
-    if (table.scrollWidth <= table.parentElement.clientWidth + 1) return;
+    const room = table.parentElement.clientWidth;
+    const isCramped = room < 500 && [...table.rows].some((row) => row.offsetHeight > 200);
+    if (table.scrollWidth <= room + 1 && !isCramped) return;
     const names = [...table.rows[0].cells].map((cell) => cell.textContent.trim());
     for (const cell of table.querySelectorAll("td")) cell.dataset.column = names[cell.cellIndex];
     table.classList.add("stacked");

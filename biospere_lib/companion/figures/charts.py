@@ -86,7 +86,7 @@ def curves(series: Series, x_title: str, y_title: str, log_x: bool = False) -> g
     """A line for each series, which is a pair of its own x and y."""
     traces = [_line(x, y, name, mark) for (name, (x, y)), mark in zip(series.items(), _marks())]
     figure = styled(go.Figure(traces), x_title, y_title)
-    return figure.update_xaxes(type="log", tickformat=",~g", nticks=6) if log_x else figure
+    return figure.update_xaxes(type="log", tickformat="~s", nticks=6) if log_x else figure
 
 
 def panels(x: Any, quantities: Mapping[str, Series], x_title: str) -> go.Figure:
@@ -136,16 +136,20 @@ def strips(groups: Mapping[str, Sequence[tuple[str, float]]], x_title: str) -> g
     return figure.update_yaxes(type="category", autorange="reversed", tickfont_size=11)
 
 
-def far_apart(*places: Any, among: int | None = None) -> list[int]:
-    """Rows, `among` the first, whose names would not collide in any of the `places` they stand in."""
+def far_apart(*places: Any, among: int | None = None, span: Any = None) -> list[int]:
+    """Rows, `among` the first, whose names would not collide in any of the `places` they stand in.
+
+    `span` is the figure's width and height, if it shows more than these places.
+    """
     stack = np.stack([numbers(one) for one in places], 1)
     # Names are wide and low, so a gap upwards is worth more than one across.
-    stack = (stack / (np.ptp(stack, axis=(0, 1)) + 1e-9) * [1, 3])[:among]
+    span = np.ptp(stack, axis=(0, 1)) if span is None else span
+    stack = (stack / (span + 1e-9) * [1, 4])[:among]
     chosen = [0]
     while len(chosen) < MOST_NAMES:
         others = stack[chosen].reshape(-1, 2)
         gaps = np.abs(stack[:, :, None] - others).max(3).min((1, 2))
-        if gaps.max() < 0.25:
+        if gaps.max() < 0.36:
             break
         chosen.append(int(gaps.argmax()))
     return chosen

@@ -28,7 +28,8 @@ def pair_film(
     """Two clouds whose rows are partners, as far as both go. Some pairs are named, and joined."""
     stills = list(frames.values())
     places = [numbers(p.positions) for groups in (stills[0], stills[-1]) for p in groups.values()]
-    named = far_apart(*(one[: min(map(len, places))] for one in places), among=NAMED_AMONG)
+    count, span = min(map(len, places)), np.ptp(np.concatenate(places), axis=0)
+    named = far_apart(*(one[:count] for one in places), among=NAMED_AMONG, span=span)
     figure = _cloud_film(frames, partial(_joined, named), prefix, x_title, y_title)
     return figure.update_layout(meta={"glides": True})
 
