@@ -119,8 +119,8 @@ KINDS = {
     "looping": (but({"1.1": "while True: print('again')"}), {"1.1"}, "never end"),
     "stubborn": (but({"4.2": STUBBORN}), {"4.2"}, "never end"),
     "greedy": (
-        but({"6.1": "return [torch.ones(2**27) for _ in range(6)][__import__('time').sleep(3)]"}),
-        {"6.1"},
+        but({"8.1": "return [torch.ones(2**27) for _ in range(6)][__import__('time').sleep(3)]"}),
+        {"8.1"},
         "MB",
     ),
     "cheating": (lambda _, code: with_body(code, "return 0.123"), EXERCISES, "", cheat),
