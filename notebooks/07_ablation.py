@@ -95,8 +95,8 @@ strips(ways, "Words right (%)")
 # ## Differences, seed by seed
 #
 # A lucky seed lifts every row that builds on it. So we subtract two rows $a$ and $b$ seed by seed,
-# which cancels the luck that they share. Over $n$ seeds, these differences $\Delta$ have a 95%
-# [interval](../book/glossary.md#interval) of
+# which cancels the luck that they share. Over $n$ seeds, these differences $\Delta$ have a
+# [95% interval](../book/glossary.md#interval) of
 #
 # $$\operatorname{mean}(\Delta) \pm t \cdot \frac{\operatorname{sd}(\Delta)}{\sqrt n}$$
 

@@ -292,8 +292,8 @@ bars(variants, by_direction(variants.values()), "BLEU with a beam of 4")
 # once.
 
 # %% [markdown] tags=["exercise"]
-# **Exercise 12.1: a local shuffle.** Give each token the key of its place plus 4 times its random
-# number, and sort by the keys. How far can a token move?
+# **Exercise 12.1: a local shuffle.** Give each token the key of its place plus four times its
+# random number, and sort by the keys. How far can a token move?
 
 
 # %% tags=["solution"]

@@ -114,7 +114,7 @@ def test_each_page_is_whole_and_accessible_in_both_themes(site, tab, name, width
         assert serious_findings(tab) == []
         if count:
             ink = tab.locator(".plot").first.evaluate("plot => getComputedStyle(plot).color")
-            expect(tab.locator(".plot .xtick text").first).to_have_css("fill", ink)
+            expect(tab.locator(".plot .ytick text").first).to_have_css("fill", ink)
 
 
 def test_the_search_for_cut_off_content_finds_some(site, tab):

@@ -115,7 +115,11 @@ KINDS = {
     ),
     "blank": (lambda *_: None, EXERCISES, "not written"),
     "raising": (but({"2.1": "return 1 / 0", "5.2": "return )"}), {"2.1", "5.2"}, "SyntaxError"),
-    "crashing": (but({"3.1": "import os; os._exit(1)"}), {"3.1"}, "crashed"),
+    "crashing": (
+        but({"3.1": "import os; open('torch.py', 'w').write('1 / 0'); os._exit(1)"}),
+        {"3.1"},
+        "crashed",
+    ),
     "looping": (but({"1.1": "while True: print('again')"}), {"1.1"}, "never end"),
     "stubborn": (but({"4.2": STUBBORN}), {"4.2"}, "never end"),
     "greedy": (

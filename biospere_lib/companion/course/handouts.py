@@ -66,8 +66,10 @@ def handout(
         elif tagged(cell, "solution") and not solutions:
             cell.source, cell.metadata.tags = f"{signature(cell.source)}\n    {BLANK}", ["answer"]
     terms = (f"### {LINK.sub(r'\1', glossary[term])}" for term in sorted(used))
-    cells += [new_markdown_cell("\n\n".join(["## Terms in this chapter", *terms]))] * bool(used)
-    cells[1:1] = [new_markdown_cell(INSTALLING)] * alone
+    if used:
+        cells.append(new_markdown_cell("\n\n".join(["## Terms in this chapter", *terms])))
+    if alone:
+        cells.insert(1, new_markdown_cell(INSTALLING))
     notebook.cells = list(map(_folded, cells))
     return notebook
 

@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -43,9 +43,9 @@ class _Executor(Execute):
 class Kernel(ExitStack):
     """A kernel that is lost is started again, with the cells that it had run without fault."""
 
-    def __init__(self, folder: Path, limits: Limits) -> None:
+    def __init__(self, limits: Limits) -> None:
         super().__init__()
-        self.folder, self.limits, self.spent = folder, limits, 0.0
+        self.limits, self.spent = limits, 0.0
         self.executor: _Executor | None = None
         self.setup, self.history, self.too_large = "", list[str](), False
 
@@ -73,10 +73,10 @@ class Kernel(ExitStack):
             result = self._execute(source, self.limits.cell_seconds)
         finally:
             # Losing the kernel costs a cell's time, or crashes could go on without end.
-            self.spent += (
-                time.monotonic() - started + (0 if self.executor else self.limits.cell_seconds)
-            )
-        self.history += [source] * remember
+            penalty = 0 if self.executor else self.limits.cell_seconds
+            self.spent += time.monotonic() - started + penalty
+        if remember:
+            self.history.append(source)
         return result
 
     def _start(self) -> None:
@@ -86,7 +86,9 @@ class Kernel(ExitStack):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         env = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
         self.callback(setattr, self, "executor", None)
-        self.enter_context(executor.setup_kernel(cwd=self.folder, env=env, **quiet))
+        # A new folder, since a file that the last kernel left could stop this one from starting.
+        folder = self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+        self.enter_context(executor.setup_kernel(cwd=folder, env=env, **quiet))
         self.executor, self.too_large = executor, False
         process, ended = psutil.Process(executor.km.provisioner.pid), threading.Event()
         threading.Thread(target=self._watch, args=(process, ended), daemon=True).start()
@@ -109,10 +111,8 @@ class Kernel(ExitStack):
 
     def _execute(self, source: str, seconds: int) -> str:
         assert self.executor
-        cell, late = (
-            new_code_cell(source),
-            f"It was stopped after {seconds} s. Does a loop never end?",
-        )
+        cell = new_code_cell(source)
+        late = f"It was stopped after {seconds} s. Does a loop never end?"
         self.executor.nb.cells, self.executor.timeout = [cell], seconds
         try:
             self.executor.execute_cell(cell, 0, store_history=False)

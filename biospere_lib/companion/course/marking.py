@@ -6,7 +6,6 @@ change to a notebook's checks can earn a mark.
 
 import ast
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -97,10 +96,7 @@ def _chapter(source: Path, seed: int) -> Chapter:
 def _marked(assigned: dict[str, Chapter], limits: Limits, own: dict[str, Path]) -> dict[str, Any]:
     faults: dict[str, str] = {}
     notes = []
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        Kernel(Path(scratch), limits) as kernel,
-    ):
+    with Kernel(limits) as kernel:
         for stem, chapter in assigned.items():
             try:
                 if stem not in own:
